@@ -1,0 +1,1 @@
+"""Reading comprehension for AllenNLP: find the span of a passage that answers a question."""

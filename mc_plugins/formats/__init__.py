@@ -1,0 +1,1 @@
+"""Users' files to `Example`s. Imports neither torch nor AllenNLP."""
