@@ -1,0 +1,22 @@
+"""The largest input that is read. Anything larger is refused with a message, never cut."""
+
+from mc_plugins.errors import InputError
+
+MAX_PASSAGE_CHARACTERS = 1_000_000
+MAX_QUESTION_CHARACTERS = 10_000
+MAX_QUESTIONS = 5_000_000
+MAX_NESTING = 100
+
+MAX_FILE_BYTES = 2**30
+"""For a data set, after decompression. The SQuAD training set has 30 MB."""
+
+MAX_LINE_CHARACTERS = 16_000_000
+"""For streamed files. The longest passage fits even if JSON spends twelve characters on each of its own."""
+
+MAX_VECTOR_VALUES = 2**30
+"""Words times dimension. The largest GloVe table has 660 million."""
+
+
+def check_limit(amount: int, limit: int, what: str, unit: str) -> None:
+    if amount > limit:
+        raise InputError(f"{what} is over the limit of {limit:,} {unit}")

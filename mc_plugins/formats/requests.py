@@ -1,0 +1,53 @@
+"""Questions to be answered: one decoded record, or a stream of JSON lines."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from mc_plugins.errors import InputError
+from mc_plugins.formats.example import Example
+from mc_plugins.formats.fields import as_fields, as_label, as_passage, as_question, missing_field, why_unusable
+from mc_plugins.formats.files import file_error, naming, read_lines
+from mc_plugins.formats.json_values import json_values
+
+
+def parse_request(record: object) -> Example:
+    """Checks `{"passage" or "context", "question", optional "id"}`. A missing id is ""."""
+    fields = as_fields(record, "a request")
+    for names in (("passage", "context"), ("question",)):
+        if fields.keys().isdisjoint(names):
+            raise missing_field(fields, names)
+    passage, context = as_passage(fields.get("passage")), as_passage(fields.get("context"))
+    if passage and context and passage != context:
+        raise InputError("'passage' and 'context' differ; give only one of them")
+    passage = passage or context
+    question = as_question(fields["question"])
+    if cause := why_unusable(passage, question):
+        raise InputError(cause)
+    return Example(as_label(fields.get("id"), "the id"), passage, question, article=passage)
+
+
+def read_requests(path: str | Path) -> Iterator[tuple[int, dict[str, Any] | InputError]]:
+    """Streams (line number, checked record or the line's fault). A fault of the whole file is raised.
+
+    The path "-" is standard input.
+    """
+    with naming(path):
+        for number, line in read_lines(path):
+            try:
+                yield number, _checked_record(line, number)
+            except InputError as error:
+                yield number, file_error(path, error)
+
+
+def _checked_record(line: str | InputError, number: int) -> Any:
+    if isinstance(line, InputError):
+        raise InputError(f"line {number}: {line}")
+    records = [record for _, record in json_values(line, first_line=number)]
+    try:
+        if len(records) != 1:
+            raise InputError(f"a line must hold one request, not {len(records)} values")
+        parse_request(records[0])
+    except InputError as error:
+        raise InputError(f"line {number}: {error}") from None
+    return records[0]
