@@ -1,1 +1,5 @@
 """Reading comprehension for AllenNLP: find the span of a passage that answers a question."""
+
+from mc_plugins import compat
+
+compat.install()

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+# The torch that goes into .venv. `make TORCH=torch` takes the newest release.
+TORCH ?= torch==2.13.0
+BIN := .venv/bin
+
+.PHONY: run test check-install clean
+
+run: .venv/.ready
+	$(BIN)/allennlp train training_configs/cnn_bidaf.jsonnet --include-package mc_plugins -s runs/sample --force
+	$(BIN)/allennlp predict runs/sample/model.tar.gz fixtures/sample/requests.jsonl
+
+test: .venv/.ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -q
+
+# Installs the wheel, then the last commit, each into a new environment, and trains in an empty folder.
+check-install: .venv/.ready
+	set -e; work=$$(mktemp -d); trap 'rm -rf "$$work"' EXIT; \
+	rm -rf build; $(BIN)/pip wheel --quiet --no-deps --wheel-dir "$$work" .; \
+	for source in "$$work"/*.whl "git+file://$(CURDIR)"; do \
+		folder=$$(mktemp -d "$$work/XXXXXX"); mkdir "$$folder/empty"; \
+		$(PYTHON) -m venv "$$folder/venv"; \
+		"$$folder/venv/bin/pip" install --quiet '$(TORCH)' "$$source"; \
+		(cd "$$folder/empty" && ../venv/bin/allennlp train cnn_bidaf && test -f runs/*/model.tar.gz); \
+	done
+
+clean:
+	rm -rf .venv build *.egg-info
+
+.venv/.ready: setup.cfg setup.py requirements/allennlp.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet '$(TORCH)' --editable '.[parquet,stock,dev]'
+	touch $@

@@ -1,0 +1,91 @@
+"""Changes made to an AllenNLP module, in memory, right after it is imported."""
+
+import logging
+import os
+import sys
+from collections.abc import Callable
+from functools import wraps
+from types import ModuleType
+from typing import Any
+
+from mc_plugins.compat import PACKAGES
+from mc_plugins.compat.registry import ensure_registered
+
+
+def _skip_importing_everything(plugins: ModuleType) -> None:
+    """Stock start-up imports every submodule of both packages. `registry` finds the few that a config needs."""
+    stock = plugins.import_module_and_submodules
+
+    def import_other_plugins(name: str, **options: Any) -> None:
+        if name not in PACKAGES:
+            stock(name, **options)
+
+    vars(plugins)["import_module_and_submodules"] = import_other_plugins
+
+
+def _register_on_demand(registrable: ModuleType) -> None:
+    """A name is looked up in two places: `from_params` checks it against the choices, then it is resolved."""
+    base = registrable.Registrable
+    resolve, from_params = base.resolve_class_name.__func__, base.from_params.__func__
+
+    @wraps(resolve)
+    def resolve_on_demand(cls: Any, name: str) -> Any:
+        ensure_registered(cls, name)
+        return resolve(cls, name)
+
+    @wraps(from_params)
+    def from_params_on_demand(cls: Any, params: Any, *args: Any, **extras: Any) -> Any:
+        name = params if isinstance(params, str) else getattr(params, "params", {}).get("type")
+        chooses = cls in base._registry or base in cls.__bases__
+        if chooses and isinstance(name, str) and not args and not extras.get("constructor_to_call"):
+            ensure_registered(cls, name)
+        return from_params(cls, params, *args, **extras)
+
+    base.resolve_class_name = classmethod(resolve_on_demand)
+    base.from_params = classmethod(from_params_on_demand)
+
+
+def _drop_verbose(schedulers: ModuleType) -> None:
+    """torch's `ReduceLROnPlateau` no longer takes `verbose`. Only this module sees the lenient one."""
+    torch = schedulers.torch
+
+    def plateau(*args: Any, verbose: bool = False, **options: Any) -> Any:
+        return torch.optim.lr_scheduler.ReduceLROnPlateau(*args, **options)
+
+    def overlay(module: ModuleType, **changes: Any) -> ModuleType:
+        copy = ModuleType(module.__name__)
+        vars(copy).update(vars(module), **changes)
+        return copy
+
+    lenient = overlay(torch.optim.lr_scheduler, ReduceLROnPlateau=plateau)
+    vars(schedulers)["torch"] = overlay(torch, optim=overlay(torch.optim, lr_scheduler=lenient))
+
+
+def _worth_showing(record: logging.LogRecord) -> bool:
+    if record.name == "allennlp.training.callbacks.console_logger":
+        return True
+    # A frozen vector table is written into the vocabulary's folder before the vocabulary is.
+    return record.levelno >= logging.WARNING and not str(record.msg).startswith("vocabulary serialization directory")
+
+
+def _keep_parameter_dump_off_the_terminal(common_logging: ModuleType) -> None:
+    """Every training process copies its whole log to the terminal. It still does if a log level is asked for."""
+    stock = common_logging.prepare_global_logging
+
+    @wraps(stock)
+    def prepare(*args: Any, **kwargs: Any) -> None:
+        stock(*args, **kwargs)
+        if not (os.environ.get("ALLENNLP_DEBUG") or os.environ.get("ALLENNLP_LOG_LEVEL")):
+            for handler in logging.getLogger().handlers:
+                if getattr(handler, "stream", None) is sys.stdout:
+                    handler.addFilter(_worth_showing)
+
+    vars(common_logging)["prepare_global_logging"] = prepare
+
+
+PATCHES: dict[str, Callable[[ModuleType], None]] = {
+    "allennlp.common.plugins": _skip_importing_everything,
+    "allennlp.common.registrable": _register_on_demand,
+    "allennlp.common.logging": _keep_parameter_dump_off_the_terminal,
+    "allennlp.training.learning_rate_schedulers.pytorch_lr_schedulers": _drop_verbose,
+}
