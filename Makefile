@@ -32,5 +32,5 @@ clean:
 
 .venv/.ready: setup.cfg setup.py requirements/allennlp.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet '$(TORCH)' --editable '.[parquet,stock,dev]'
+	$(BIN)/pip install --quiet '$(TORCH)' --editable '.[documents,serve,research,parquet,stock,dev]'
 	touch $@

@@ -1,5 +1,16 @@
-"""The one exception that commands show as a message instead of a traceback."""
+"""Errors whose message is all that a user needs."""
 
 
 class InputError(ValueError):
-    """Something the user supplied cannot be used. The message names the file, the place and the cause."""
+    """Something that the user gave cannot be used. The message names the file, the place and the cause."""
+
+    id: object = None
+    """The id of the faulty request, where it has one."""
+
+    def of_request(self, identifier: object) -> "InputError":
+        self.id = identifier
+        return self
+
+
+class TrainingError(RuntimeError):
+    """Training cannot go on. The message says why."""

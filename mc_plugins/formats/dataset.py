@@ -44,8 +44,9 @@ class Dataset:
         )
 
 
-def read_dataset(path: str | Path) -> Dataset:
-    finder = QuestionFinder()
+def read_dataset(path: str | Path, labelled: bool = True) -> Dataset:
+    """Unless `labelled`, answers are not read, so a fault in them does not matter."""
+    finder = QuestionFinder(labelled)
     questions: list[StatedQuestion] = []
     with naming(path):
         for place, record in _records(path):

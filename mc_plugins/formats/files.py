@@ -4,7 +4,7 @@ import gzip
 import io
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -54,7 +54,7 @@ def decode(content: bytes) -> str:
         raise InputError(f"line {line}: {_NOT_UTF8}") from None
 
 
-def read_lines(path: str | Path) -> Iterator[tuple[int, str | InputError]]:
+def read_lines(path: str | Path) -> Generator[tuple[int, str | InputError], None, None]:
     """Streams the lines that are not blank, numbered and trimmed. An unreadable one is given as its fault."""
     with _open(path) as stream:
         _check_is_text(stream.peek(4))

@@ -35,7 +35,8 @@ class StatedQuestion(NamedTuple):
 class QuestionFinder:
     """Walks the records of one file. A record's own fields say what it is, so layouts need not be named."""
 
-    def __init__(self) -> None:
+    def __init__(self, labelled: bool = True) -> None:
+        self._labelled = labelled
         self.says_version_2 = False
         self._passages: dict[str, str] = {}
         self._articles = 0
@@ -66,13 +67,13 @@ class QuestionFinder:
         elif "qas" in fields:
             passage = self._passage(fields)
             for question in self._items(fields["qas"], "qas"):
-                yield _question(as_fields(question, "a question"), passage, article)
+                yield self._question(as_fields(question, "a question"), passage, article)
         elif isinstance(fields.get("data"), list):
             self.says_version_2 |= bool(_VERSION_2.fullmatch(str(fields.get("version")).strip()))
             for item in self._items(fields["data"], "data"):
                 yield from self._walk(item, "")
         elif fields.keys() != {"header"}:  # MRQA's first line.
-            yield _question(fields, self._passage(fields), article)
+            yield self._question(fields, self._passage(fields), article)
 
     def _items(self, items: object, name: str) -> Iterator[object]:
         """Keeps the path to the current item, for error messages."""
@@ -87,10 +88,10 @@ class QuestionFinder:
         passage = as_passage(first(fields, PASSAGE))
         return self._passages.setdefault(passage, passage)
 
-
-def _question(fields: Fields, passage: str, article: str) -> StatedQuestion:
-    question = first(fields, QUESTION)
-    if question is None and fields.keys().isdisjoint(QUESTION):
-        raise missing_field(fields, QUESTION)
-    identifier = as_label(first(fields, ID), "the id").strip()
-    return StatedQuestion(identifier, passage, as_question(question), read_labels(fields, passage), article or passage)
+    def _question(self, fields: Fields, passage: str, article: str) -> StatedQuestion:
+        question = first(fields, QUESTION)
+        if question is None and fields.keys().isdisjoint(QUESTION):
+            raise missing_field(fields, QUESTION)
+        identifier = as_label(first(fields, ID), "the id").strip()
+        labels = read_labels(fields, passage) if self._labelled else Labels([], False)
+        return StatedQuestion(identifier, passage, as_question(question), labels, article or passage)

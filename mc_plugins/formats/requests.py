@@ -37,7 +37,7 @@ def read_requests(path: str | Path) -> Iterator[tuple[int, dict[str, Any] | Inpu
             try:
                 yield number, _checked_record(line, number)
             except InputError as error:
-                yield number, file_error(path, error)
+                yield number, file_error(path, error).of_request(error.id)
 
 
 def _checked_record(line: str | InputError, number: int) -> Any:
@@ -49,5 +49,6 @@ def _checked_record(line: str | InputError, number: int) -> Any:
             raise InputError(f"a line must hold one request, not {len(records)} values")
         parse_request(records[0])
     except InputError as error:
-        raise InputError(f"line {number}: {error}") from None
+        identifier = records[0].get("id") if records and isinstance(records[0], dict) else None
+        raise InputError(f"line {number}: {error}").of_request(identifier) from None
     return records[0]

@@ -1,0 +1,1 @@
+"""Span scores to answers, and the `Reader` that runs a network. Needs neither torch nor AllenNLP."""

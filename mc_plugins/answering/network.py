@@ -1,0 +1,27 @@
+"""What a `Reader` needs of a trained network, whether torch or onnxruntime runs it."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from numpy.typing import NDArray
+
+from mc_plugins.answering.ranking import Calibration
+from mc_plugins.text.tokenizer import Tokenizer
+from mc_plugins.text.tokens import Tokens
+from mc_plugins.text.windows import Windowing
+
+
+class Network(Protocol):
+    tokenizer: Tokenizer
+    windowing: Windowing
+    calibration: Calibration
+    batch_tokens: int
+    """How many passage tokens to give it at a time."""
+    threads: int
+    """How many batches to give it side by side."""
+
+    def encode(self, passages: Sequence[Tokens]) -> Any:
+        """The part of the work that does not depend on the question."""
+
+    def score(self, encoded: Any, rows: Sequence[int], questions: Sequence[Tokens]) -> tuple[NDArray, NDArray]:
+        """Start and end scores, (questions, length), with each question asked of that row of `encoded`."""

@@ -1,0 +1,1 @@
+"""Argument parsing for `allennlp` and `mc-reader`."""

@@ -1,0 +1,26 @@
+"""Turns a user's mistake into one message."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from mc_plugins.errors import InputError, TrainingError
+
+
+@contextmanager
+def one_message(program: str, *more: type[Exception]) -> Iterator[None]:
+    """With ALLENNLP_DEBUG set, the traceback is shown instead."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:  # Whoever read the output, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except (InputError, TrainingError, OSError, *more) as error:
+        if os.environ.get("ALLENNLP_DEBUG"):
+            raise
+        named = isinstance(error, OSError) and error.filename
+        sys.exit(f"{program}: error: {f'{error.filename}: {error.strerror}' if named else str(error).strip()}")

@@ -1,0 +1,26 @@
+"""The `allennlp` command: the stock one, with our subcommands and without tracebacks for mistakes."""
+
+import logging
+import os
+import sys
+
+from mc_plugins.commands.failures import one_message
+
+
+def run() -> None:
+    from allennlp.commands import main
+    from allennlp.common.checks import ConfigurationError
+    from allennlp.common.util import SigTermReceived, install_sigterm_handler
+
+    from mc_plugins.commands import check_data, evaluate, predict, train  # noqa: F401
+    from mc_plugins.training.allocator import keep_freed_memory
+
+    level = "DEBUG" if os.environ.get("ALLENNLP_DEBUG") else os.environ.get("ALLENNLP_LOG_LEVEL", "WARNING")
+    logging.basicConfig(format="%(levelname)s: %(message)s", level=logging.getLevelNamesMapping().get(level))
+    keep_freed_memory()
+    install_sigterm_handler()
+    with one_message("allennlp", ConfigurationError, ModuleNotFoundError):
+        try:
+            main(prog="allennlp")
+        except SigTermReceived:
+            sys.exit(143)

@@ -1,0 +1,57 @@
+"""`allennlp predict`."""
+
+import argparse
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+from allennlp.commands import Subcommand, predict
+from allennlp.common import logging as common_logging
+from allennlp.common.file_utils import cached_path
+
+from mc_plugins.answering.streaming import answer_stream
+from mc_plugins.commands.options import option, use_gpu_by_default
+from mc_plugins.commands.output import check_not_an_input, json_line, report_failures
+from mc_plugins.errors import InputError
+from mc_plugins.formats.request_files import dataset_requests, requests_in
+
+
+@Subcommand.register("predict", exist_ok=True)
+class Predict(predict.Predict):
+    def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
+        subparser = super().add_subparser(parser)
+        use_gpu_by_default(subparser)
+        option(subparser, "batch_size", default=None, help="requests at a time (default: 2048; 1 for stock models)")
+        subparser.set_defaults(func=_predict)
+        return subparser
+
+
+def _predict(args: argparse.Namespace) -> None:
+    from mc_plugins.predictors.predictor import ReaderPredictor
+
+    if args.silent and not args.output_file:
+        raise InputError("--silent without --output-file would give no output")
+    check_not_an_input(args.output_file, args.archive_file, args.input_file)
+    common_logging.FILE_FRIENDLY_LOGGING = args.file_friendly_logging
+    predictor = predict._get_predictor(args)
+    if not isinstance(predictor, ReaderPredictor):
+        options = args.batch_size or 1, not args.silent, args.use_dataset_reader, args.multitask_head
+        predict._PredictManager(predictor, args.input_file, args.output_file, *options).run()
+        return
+    path = cached_path(args.input_file) if "://" in args.input_file else args.input_file
+    requests = dataset_requests(path) if args.use_dataset_reader else requests_in(path)
+    index = failures = 0
+    with ExitStack() as stack:
+        file = args.output_file and stack.enter_context(Path(args.output_file).open("w", encoding="utf-8"))
+        for batch in answer_stream(predictor.predict_batch_json, requests, args.batch_size or 2048):
+            for request, result in batch:
+                if file:
+                    file.write(json_line(result))
+                if not args.silent:
+                    shown = json_line(request) if isinstance(request, dict) else "\n"
+                    print(f"input {index}:  {shown}prediction:  {json_line(result)}")
+                index += 1
+            sys.stdout.flush()
+            failures += report_failures(result for _, result in batch)
+    if failures:
+        raise InputError(f"{failures:,} of {index:,} requests were not answered")

@@ -1,0 +1,1 @@
+"""The registered dataset reader, token indexers and data loader."""

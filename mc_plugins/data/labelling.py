@@ -1,0 +1,55 @@
+"""Chooses the windows that a question is read against, and finds its answer among their tokens."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mc_plugins.data.rows import NO_ANSWER, UNLABELLED, Row
+from mc_plugins.formats.example import Example
+from mc_plugins.text.document import Document
+from mc_plugins.text.tokens import Tokens
+from mc_plugins.text.windows import Window
+
+Labelled = tuple[Row, int, int]
+"""A row with the first and last token of its answer."""
+
+
+def label(example: Example, document: Document, question: Tokens, keep: int | None, version_2: bool) -> list[Labelled]:
+    """A row for every window or, for training, for the answer's window and the `keep` - 1 most like the question."""
+    windows, priors = document.windows, document.priors(question)
+    home, gold = 0, None
+    first = last = UNLABELLED if example.skipped else NO_ANSWER
+    if example.answers:
+        passage = document.passages[0]
+        first, last = passage.covering(example.answers[0].start, example.answers[0].end)
+        gold = int(passage.starts[first]), int(passage.ends[last])
+        home = next(index for index, window in enumerate(windows) if _owns(window, first))
+        window = windows[home]
+        if keep and last >= window.offset + len(window.tokens):
+            # An answer longer than the overlap: in training its window grows to hold it.
+            grown = Window.of(passage, window.offset, last + 1, window.offset, last + 1)
+            windows = [grown if other is window else other for other in windows]
+        first, last = first - window.offset, min(last - window.offset, len(windows[home].tokens) - 1)
+    chosen = list(range(len(windows)))
+    if keep and len(windows) > keep:
+        by_overlap = np.argsort(-document.word_overlap(question), kind="stable")[:keep].tolist()
+        chosen = [home, *(index for index in by_overlap if index != home)][:keep]
+    rows = [Row(example, windows[index], len(chosen), priors[index], 0, gold, version_2) for index in chosen]
+    return [
+        (row, first, last) if index == home else (row, UNLABELLED, UNLABELLED)
+        for index, row in zip(chosen, rows, strict=True)
+    ]
+
+
+def with_distractor(labelled: list[Labelled], distractor: Window) -> list[Labelled]:
+    extra = replace(labelled[0][0], window=distractor, prior=0.0, source=1), UNLABELLED, UNLABELLED
+    return [(replace(row, windows=row.windows + 1), first, last) for row, first, last in (*labelled, extra)]
+
+
+def unanswerable(example: Example, window: Window) -> Labelled:
+    asked = Example(f"{example.id} (of an unrelated passage)", window.tokens.text, example.question)
+    return Row(asked, window, version_2=True), NO_ANSWER, NO_ANSWER
+
+
+def _owns(window: Window, token: int) -> bool:
+    return 0 <= token - window.offset < len(window.tokens) and bool(window.may_start[token - window.offset])

@@ -1,0 +1,138 @@
+"""The tuned data loader."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any, Optional
+
+import torch
+from allennlp.common.checks import ConfigurationError
+from allennlp.common.util import is_distributed
+from allennlp.data import DataLoader, DatasetReader, Instance, Vocabulary
+
+from mc_plugins.data.batch_plan import BatchPlan
+from mc_plugins.data.indexers import padded_length
+from mc_plugins.data.squad_reader import SquadReader
+from mc_plugins.data.tokens_field import TokensField
+from mc_plugins.errors import InputError
+
+
+@DataLoader.register("mc_bucketed")
+class BucketedLoader(DataLoader):
+    """Gives the stock loader's tensors for `mc_squad`, in batches of one length.
+
+    A batch has at most `batch_size` questions and about `max_tokens` passage tokens. With `shuffle`, the order
+    follows from the run's `pytorch_seed` and the epoch, and a question's windows stay together. `share_passages` also
+    keeps a passage's questions together, so that it is encoded once. `max_batches` ends an epoch early; the next one
+    goes on from there. Every worker reads all the data and takes its share of the batches.
+    """
+
+    def __init__(
+        self,
+        reader: DatasetReader,
+        data_path: str,
+        batch_size: int = 32,
+        shuffle: bool = False,
+        max_tokens: int = 16384,
+        share_passages: bool = False,
+        max_batches: Optional[int] = None,
+    ) -> None:
+        if not isinstance(reader, SquadReader):
+            raise ConfigurationError("the data loader 'mc_bucketed' needs the dataset reader 'mc_squad'")
+        for name, size in (("batch_size", batch_size), ("max_tokens", max_tokens), ("max_batches", max_batches)):
+            if size is not None and size < 1:
+                raise ConfigurationError(f"{name} must be at least 1, not {size}")
+        distributed = torch.distributed
+        self._rank, self._workers = (
+            (distributed.get_rank(), distributed.get_world_size()) if is_distributed() else (0, 1)
+        )
+        reader._set_distributed_info(None)
+        with _without_collector():
+            self._units = _units(reader.read(data_path), whole_questions=shuffle)
+        if not self._units:
+            raise InputError(f"{data_path}: no questions were read")
+        passages: dict[int, int] = {}
+        families = [passages.setdefault(id(unit[0]["passage"]), len(passages)) for unit in self._units]
+        plan = BatchPlan(
+            [padded_length(max(len(instance["passage"]) for instance in unit)) for unit in self._units],
+            [len(unit) for unit in self._units],
+            families if share_passages or not shuffle else range(len(families)),
+            batch_size,
+            max_tokens,
+            seed=torch.initial_seed() if shuffle else None,
+            workers=self._workers if shuffle else 1,
+        )
+        self._batches = lru_cache(maxsize=1)(plan.batches)
+        self._pass_size = len(plan)
+        self._epoch_size = min(len(plan), (max_batches or len(plan)) * self._workers)
+        self._epoch = self._skip = 0
+        self._device = torch.device("cpu")
+        self._vocab: Optional[Vocabulary] = None
+
+    def __len__(self) -> int:
+        return len(range(self._rank, self._epoch_size, self._workers))
+
+    def seek(self, epoch: int, batches_done: int) -> None:
+        """Sets where the next iteration starts."""
+        self._epoch, self._skip = epoch, batches_done
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        begin = self._epoch * self._epoch_size
+        positions = range(begin + self._rank, begin + self._epoch_size, self._workers)[self._skip :]
+        self.seek(self._epoch + 1, 0)
+        for position in positions:
+            data_pass, index = divmod(position, self._pass_size)
+            yield self._tensors([each for unit in self._batches(data_pass)[index] for each in self._units[unit]])
+
+    def iter_instances(self) -> Iterator[Instance]:
+        return (instance for unit in self._units for instance in unit)
+
+    def index_with(self, vocab: Vocabulary) -> None:
+        self._vocab = vocab
+        with _without_collector():
+            for instance in self.iter_instances():
+                instance.index_fields(vocab)
+
+    def set_target_device(self, device: torch.device) -> None:
+        self._device = device
+
+    def _tensors(self, instances: list[Instance]) -> dict[str, Any]:
+        if self._vocab is None:
+            raise ValueError("Call index_with(vocab) before iterating over the data loader.")
+        batch: dict[str, Any] = {}
+        for name in ("passage", "question"):
+            batch[name] = TokensField.batched([instance[name] for instance in instances])
+        for name in ("span_start", "span_end"):
+            batch[name] = torch.tensor([[instance[name].sequence_index] for instance in instances])
+        if self._device.type != "cpu":
+            batch = self._to_device(batch)
+        return batch | {"metadata": [instance["metadata"].metadata for instance in instances]}
+
+    def _to_device(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: self._to_device(item) for key, item in value.items()}
+        return (value.pin_memory() if self._device.type == "cuda" else value).to(self._device, non_blocking=True)
+
+
+def _units(instances: Iterator[Instance], whole_questions: bool) -> list[list[Instance]]:
+    units: list[list[Instance]] = []
+    for instance in instances:
+        row = instance["metadata"].metadata
+        if whole_questions and units and row.same_question(units[-1][0]["metadata"].metadata):
+            units[-1].append(instance)
+        else:
+            units.append([instance])
+    return units
+
+
+@contextmanager
+def _without_collector() -> Iterator[None]:
+    """The garbage collector would walk the growing data again and again, for a third of the loading time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -1,0 +1,1 @@
+"""Span accuracy, exact match and F1."""

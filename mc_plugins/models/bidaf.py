@@ -1,0 +1,190 @@
+"""The model."""
+
+import copy
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Optional
+
+import torch
+from allennlp.common import Lazy
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import TextFieldTensors, Vocabulary
+from allennlp.models import Model
+from allennlp.modules import Seq2SeqEncoder, TextFieldEmbedder
+from allennlp.nn import InitializerApplicator, RegularizerApplicator
+from allennlp.nn.util import get_text_field_mask
+from torch import Tensor, nn
+
+from mc_plugins.answering.exported import load_weights
+from mc_plugins.answering.ranking import Calibration, Ranking, Reading, rank
+from mc_plugins.data.rows import NO_ANSWER, UNLABELLED, Row
+from mc_plugins.metrics.span_metrics import SpanMetrics
+from mc_plugins.modules.dropout import Dropout
+from mc_plugins.modules.encoded_text import EncodedText, masked
+from mc_plugins.modules.encoder import build_encoder
+from mc_plugins.modules.passage_filter import PassageFilter
+from mc_plugins.modules.question_attention import QuestionAttention
+from mc_plugins.modules.span_heads import SpanHead
+from mc_plugins.modules.span_objectives import IndependentObjective, SpanObjective
+
+FORMAT_VERSION = 1
+
+
+@Model.register("mc_bidaf")
+class Bidaf(Model):
+    """text_field_embedder -> passage_filter -> phrase_layer -> attention -> modeling_layer -> span_head
+
+    Each part is told its input's width. Without a `question_layer`, the question shares the phrase layer's weights.
+    `dropout` applies to the word vectors. `pretrained_file` is an exported reader whose weights training starts from.
+    """
+
+    default_predictor = "mc_reader"
+    abstains: Tensor
+    temperature: Tensor
+    null_score: Tensor
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        text_field_embedder: TextFieldEmbedder,
+        phrase_layer: Lazy[Seq2SeqEncoder],
+        attention: Lazy[QuestionAttention],
+        span_head: Lazy[SpanHead],
+        passage_filter: Optional[Lazy[PassageFilter]] = None,
+        question_layer: Optional[Lazy[Seq2SeqEncoder]] = None,
+        modeling_layer: Optional[Lazy[Seq2SeqEncoder]] = None,
+        objective: Optional[SpanObjective] = None,
+        dropout: float = 0.0,
+        pretrained_file: Optional[str] = None,
+        initializer: Optional[InitializerApplicator] = None,
+        regularizer: Optional[RegularizerApplicator] = None,
+    ) -> None:
+        super().__init__(vocab, regularizer)
+        self.text_field_embedder = text_field_embedder
+        self.dropout = Dropout(dropout)
+        width = text_field_embedder.get_output_dim()
+        self.passage_filter = passage_filter.construct(input_dim=width) if passage_filter else None
+        self.phrase_layer = build_encoder(phrase_layer, width, "phrase_layer")
+        self.question_layer = (
+            build_encoder(question_layer, width, "question_layer") if question_layer else _twin(self.phrase_layer)
+        )
+        width = self.phrase_layer.get_output_dim()
+        if self.question_layer is not None and self.question_layer.get_output_dim() != width:
+            raise ConfigurationError(
+                f"question_layer gives {self.question_layer.get_output_dim()} values a token, but phrase_layer {width}"
+            )
+        self.attention = attention.construct(input_dim=width)
+        width = self.attention.get_output_dim()
+        self.modeling_layer = build_encoder(modeling_layer, width, "modeling_layer") if modeling_layer else None
+        self.span_head = span_head.construct(
+            input_dim=self.modeling_layer.get_output_dim() if modeling_layer else width
+        )
+        self.objective = objective or IndependentObjective()
+        self.metrics = SpanMetrics(lambda: self.calibration)
+
+        self.register_buffer("format_version", torch.tensor(FORMAT_VERSION))
+        self.register_buffer("abstains", torch.tensor(False))
+        self.register_buffer("temperature", torch.tensor(1.0))
+        self.register_buffer("null_score", torch.tensor(0.0))
+        self.register_load_state_dict_pre_hook(_check_format)
+        if initializer:
+            initializer(self)
+        if pretrained_file:
+            self._start_from(Path(pretrained_file))
+
+    @property
+    def calibration(self) -> Calibration:
+        return Calibration(float(self.temperature), float(self.null_score) if self.abstains else None)
+
+    def forward(
+        self,
+        passage: TextFieldTensors,
+        question: TextFieldTensors,
+        metadata: list[Row],
+        span_start: Optional[Tensor] = None,
+        span_end: Optional[Tensor] = None,
+    ) -> dict[str, Any]:
+        start, end = self.span_scores(self._encode_each_window_once(passage, metadata), question)
+        outputs = {"span_start_logits": start, "span_end_logits": end, "metadata": metadata}
+        if span_start is not None and span_end is not None:
+            outputs["loss"] = self._loss(start, end, torch.cat([span_start, span_end], dim=1), metadata)
+            self.metrics(start, end, metadata)
+        return outputs
+
+    def encode_passage(self, passage: TextFieldTensors) -> EncodedText:
+        """All that does not depend on the question. A filter does, and so puts off the phrase layer."""
+        return self._encode(passage, None if self.passage_filter else self.phrase_layer)
+
+    def span_scores(self, passage: EncodedText, question: TextFieldTensors) -> tuple[Tensor, Tensor]:
+        """Start and end scores, each (batch, passage_length)."""
+        asked = self._encode(question, self.phrase_layer if self.question_layer is None else self.question_layer)
+        if self.passage_filter:
+            filtered = self.passage_filter(passage.vectors, asked.vectors, asked.mask)
+            passage = passage._replace(states=self.phrase_layer(self.dropout(filtered), passage.mask))
+        states = self.attention(passage, asked)
+        if self.modeling_layer is not None:
+            states = self.modeling_layer(states, passage.mask)
+        start, end = self.objective.scores(*(scores.float() for scores in self.span_head(states, passage.mask)))
+        return masked(start, passage.mask), masked(end, passage.mask)
+
+    def get_metrics(self, reset: bool = False) -> dict[str, float]:
+        return self.metrics.get_metric(reset)
+
+    def make_output_human_readable(self, output_dict: dict[str, Any]) -> dict[str, Any]:
+        """Adds each row's `best_span_str`."""
+        calibration = self.calibration
+        readings = [Reading(Ranking(1, calibration), row.window) for row in output_dict["metadata"]]
+        rank(readings, *(output_dict[f"span_{side}_logits"].detach().cpu().numpy() for side in ("start", "end")))
+        return output_dict | {"best_span_str": [reading.ranking.answers()[0][0].text for reading in readings]}
+
+    def _encode(self, text: TextFieldTensors, layer: Seq2SeqEncoder | None) -> EncodedText:
+        mask, vectors = get_text_field_mask(text), self.text_field_embedder(text)
+        tensors = (tensor for _, indexed in sorted(text.items()) for tensor in indexed.values())
+        ids = next((tensor for tensor in tensors if tensor.dim() == 2), mask)
+        return EncodedText(ids, mask, vectors, vectors if layer is None else layer(self.dropout(vectors), mask))
+
+    def _encode_each_window_once(self, passage: TextFieldTensors, rows: Sequence[Row]) -> EncodedText:
+        row_of_window = {row.window: index for index, row in enumerate(rows)}
+        if self.passage_filter or len(row_of_window) == len(rows):
+            return self.encode_passage(passage)
+        places = {window: place for place, window in enumerate(row_of_window)}
+        chosen = self._indices(list(row_of_window.values()))
+        distinct = {name: {key: tensor[chosen] for key, tensor in part.items()} for name, part in passage.items()}
+        return self.encode_passage(distinct).rows(self._indices([places[row.window] for row in rows]))
+
+    def _loss(self, start: Tensor, end: Tensor, gold: Tensor, rows: Sequence[Row]) -> Tensor:
+        unanswerable = (gold[:, 0] == NO_ANSWER).any()
+        if self.training:
+            self.abstains |= unanswerable
+        questions = [0]
+        for index in range(1, len(rows)):
+            questions.append(questions[-1] + (not rows[index].same_question(rows[index - 1])))
+        null_score = torch.where(self.abstains | unanswerable, 0.0, -torch.inf)
+        losses = self.objective.losses(start, end, gold, self._indices(questions), null_score)
+        labelled = gold[:, 0] != UNLABELLED
+        return (losses * labelled).sum() / labelled.sum().clamp(min=1)
+
+    def _indices(self, values: list[int]) -> Tensor:
+        return torch.tensor(values, device="cpu").to(self.temperature.device, non_blocking=True)
+
+    def _start_from(self, folder: Path) -> None:
+        try:
+            self.load_state_dict({name: torch.tensor(array) for name, array in load_weights(folder).items()})
+        except RuntimeError as error:
+            raise ConfigurationError(f"{folder}: its weights do not fit the configured model. {error}") from None
+
+
+def _twin(layer: Seq2SeqEncoder) -> Seq2SeqEncoder | None:
+    """The same weights with running statistics of their own, or None if the layer keeps none.
+
+    Batch norm sees passages and questions in separate batches. A running mean over both would fit neither.
+    """
+    if not any(isinstance(module, nn.modules.batchnorm._BatchNorm) for module in layer.modules()):
+        return None
+    return copy.deepcopy(layer, {id(parameter): parameter for parameter in layer.parameters()})
+
+
+def _check_format(model: Bidaf, state: dict[str, Tensor], prefix: str, *_: object) -> None:
+    version = int(state.get(f"{prefix}format_version", FORMAT_VERSION))
+    if version > FORMAT_VERSION:
+        raise ConfigurationError(f"the model has format version {version}, which needs a newer mc-plugins")

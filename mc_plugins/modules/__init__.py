@@ -1,0 +1,1 @@
+"""Registered layers, one to a file."""

@@ -1,0 +1,1 @@
+"""Answering with an AllenNLP archive."""

@@ -1,0 +1,57 @@
+"""Runs an archive's model for a `Reader`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import DatasetReader
+from allennlp.models import Model, archival
+from allennlp.nn.util import move_to_device
+from numpy.typing import NDArray
+
+from mc_plugins.data.squad_reader import SquadReader
+from mc_plugins.data.tokens_field import TokensField
+from mc_plugins.errors import InputError
+from mc_plugins.models.bidaf import Bidaf
+from mc_plugins.modules.encoded_text import EncodedText
+from mc_plugins.text.tokens import Tokens
+
+
+class ArchiveNetwork:
+    threads = 1
+
+    def __init__(self, model: Model, dataset_reader: DatasetReader) -> None:
+        if not (isinstance(model, Bidaf) and isinstance(dataset_reader, SquadReader)):
+            raise ConfigurationError("this needs the model 'mc_bidaf' and the dataset reader 'mc_squad'")
+        self.model = model.eval()
+        self.indexers = dataset_reader.token_indexers
+        self.tokenizer, self.windowing = dataset_reader.tokenizer, dataset_reader.windowing
+        self.calibration = model.calibration
+        self._device = model.temperature.device
+        self.batch_tokens = 6144 if self._device.type == "cpu" else 65536
+
+    @classmethod
+    def load(cls, path: str | Path) -> "ArchiveNetwork":
+        try:
+            archive = archival.load_archive(path, cuda_device=0 if torch.cuda.is_available() else -1)
+            return cls(archive.model, archive.validation_dataset_reader)
+        except ConfigurationError as error:
+            raise InputError(str(error)) from None
+
+    @torch.inference_mode()
+    def encode(self, passages: Sequence[Tokens]) -> EncodedText:
+        return self.model.encode_passage(self.tensors(passages))
+
+    @torch.inference_mode()
+    def score(self, encoded: EncodedText, rows: Sequence[int], questions: Sequence[Tokens]) -> tuple[NDArray, NDArray]:
+        passages = encoded.rows(torch.tensor(rows, device=self._device))
+        start, end = self.model.span_scores(passages, self.tensors(questions))
+        return start.cpu().numpy(), end.cpu().numpy()
+
+    def tensors(self, texts: Sequence[Tokens]) -> Any:
+        fields = [TokensField(text, self.indexers) for text in texts]
+        for field in fields:
+            field.index(self.model.vocab)
+        return move_to_device(TokensField.batched(fields), self._device)

@@ -1,0 +1,1 @@
+"""Text to tokens, windows and arrays. Training and answering share all of it."""

@@ -1,0 +1,29 @@
+"""Text that is ready for any number of questions."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from mc_plugins.text.tokens import Tokens
+from mc_plugins.text.windows import Windowing
+from mc_plugins.text.word_overlap import WordOverlap
+
+
+class Document:
+    """The windows of one or more passages, which compete for one answer."""
+
+    def __init__(self, passages: Sequence[Tokens], windowing: Windowing) -> None:
+        cut = [windowing(passage) for passage in passages]
+        self.passages = passages
+        self.windows = [window for windows in cut for window in windows]
+        self.sources = [source for source, windows in enumerate(cut) for _ in windows]
+        self._weight = windowing.lexical_weight
+
+    @cached_property
+    def word_overlap(self) -> WordOverlap:
+        return WordOverlap([window.tokens for window in self.windows])
+
+    def priors(self, question: Tokens) -> list[float]:
+        """What is added to the scores of each window's spans."""
+        if len(self.windows) == 1 or not self._weight:
+            return [0.0] * len(self.windows)
+        return (self._weight * self.word_overlap(question)).tolist()

@@ -1,0 +1,1 @@
+"""The training run, its trainer and their parts."""

@@ -1,0 +1,97 @@
+"""Fills in a config's data and vectors from `MC_DATA` and `MC_VECTORS`.
+
+Jsonnet cannot give a variable a default, so the configs hold placeholders. A run's `config.json` has the real paths.
+"""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from mc_plugins.data.splits import FIT, HOLDOUT, split_path
+from mc_plugins.errors import InputError
+from mc_plugins.locations import SAMPLE, SHIPPED_READER
+from mc_plugins.modules.word_vectors import NO_VECTORS
+from mc_plugins.training import downloads
+
+_TRAIN, _HOLDOUT, _DEV = "MC_DATA:fit", "MC_DATA:holdout", "MC_DATA:dev"
+_VECTORS, _READER = "MC_VECTORS", "MC_READER"
+
+
+def resolve_inputs(config: dict[str, Any]) -> None:
+    """Replaces the placeholders, in place."""
+    _resolve_data(config)
+    for part in _parts(config):
+        for key, value in part.items():
+            if value == _VECTORS:
+                part[key] = _vectors(part.get("embedding_dim"), _uses_sample(config))
+            elif value == _READER:
+                part[key] = str(Path(os.environ.get(_READER) or SHIPPED_READER).expanduser().absolute())
+
+
+def sample_notice(config: dict[str, Any]) -> str:
+    """Empty unless a resolved config trains on the sample."""
+    if not _uses_sample(config):
+        return ""
+    random = any(NO_VECTORS in part.values() for part in _parts(config))
+    return (
+        f"This run uses the small bundled sample{' and seeded random word vectors' * random}, so its model is of no use "
+        "on real text. Set MC_DATA=squad-v1.1, or MC_DATA=FOLDER, to train on real data."
+    )
+
+
+def _uses_sample(config: dict[str, Any]) -> bool:
+    path = config.get("train_data_path")
+    return isinstance(path, str) and Path(split_path(path)[0]).resolve() == (SAMPLE / "train.json").resolve()
+
+
+def _resolve_data(config: dict[str, Any]) -> None:
+    """A training file that was named with `-o` never gets the sample's holdout or dev."""
+    train, source = config.get("train_data_path"), os.environ.get("MC_DATA")
+    dev = None
+    if train == _TRAIN or (source and config.get("test_data_path") == _DEV):
+        file, dev = _files(source)
+        if train == _TRAIN:
+            train = config["train_data_path"] = f"{file}{FIT}"
+    if config.get("validation_data_path") == _HOLDOUT:
+        name, part = split_path(str(train))
+        config["validation_data_path"] = f"{name}{HOLDOUT}" if part == FIT else None
+    if config.get("test_data_path") == _DEV:
+        config["test_data_path"] = dev and str(dev)
+    for key in ("validation_data_path", "test_data_path"):
+        if config.get(key, "") is None:
+            del config[key]
+
+
+def _files(source: str | None) -> tuple[Path, Path | None]:
+    if source == "squad-v1.1" and not Path(source).is_dir():
+        return downloads.squad()
+    folder = Path(source or SAMPLE).expanduser().absolute()
+    if not folder.is_dir():
+        raise InputError(f"MC_DATA={source}: expected squad-v1.1, or a folder with a file named train*")
+    files = sorted(path for path in folder.iterdir() if path.is_file())
+    train, dev = ([path for path in files if path.name.lower().startswith(stem)] for stem in ("train", "dev"))
+    if len(train) != 1 or len(dev) > 1:
+        found = ", ".join(path.name for path in (train + dev if train else files[:20])) or "no files"
+        raise InputError(
+            f"MC_DATA={source}: expected one file named train* and at most one named dev*, but found {found}. "
+            "Link the ones that you want into a folder of their own, or leave MC_DATA unset and name them: "
+            """-o '{"train_data_path": "TRAIN#fit", "test_data_path": "DEV"}'"""
+        )
+    return train[0], dev[0] if dev else None
+
+
+def _vectors(dim: Any, for_sample: bool) -> str:
+    if path := os.environ.get(_VECTORS):
+        if not Path(path).expanduser().is_file():
+            raise InputError(f"MC_VECTORS={path}: there is no such file")
+        return str(Path(path).expanduser().absolute())
+    return NO_VECTORS if for_sample else str(downloads.glove(dim))
+
+
+def _parts(value: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(value, dict):
+        yield value
+        value = list(value.values())
+    for item in value if isinstance(value, list) else ():
+        yield from _parts(item)

@@ -1,0 +1,72 @@
+"""A run's record: a small file with all that a report needs, and no passage text."""
+
+import gzip
+import json
+import os
+import platform
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from mc_plugins.atomic import replacing
+from mc_plugins.formats.example import Example
+from mc_plugins.metrics.outcome import Outcome
+
+RECORD = "record.json.gz"
+_QUESTION_TYPES = re.compile(r"\b(how (?:many|much)|what year|what|which|whom?|whose|when|where|why|how)\b")
+
+
+def write_record(
+    folder: Path, model: torch.nn.Module, metrics: Mapping[str, Any], scored: Sequence[tuple[Example, Outcome]]
+) -> None:
+    epochs = sorted(folder.glob("metrics_epoch_*.json"), key=lambda path: int(path.stem.rpartition("_")[2]))
+    articles: dict[str, int] = {}
+    questions = [_question(*pair, articles.setdefault(pair[0].article, len(articles))) for pair in scored]
+    record = {
+        "format_version": 1,
+        "config": _without_folders(json.loads((folder / "config.json").read_text(encoding="utf-8"))),
+        "hardware": hardware(next(model.parameters()).device),
+        "parameters": sum(parameter.numel() for parameter in model.parameters() if parameter.requires_grad),
+        "epochs": [json.loads(path.read_text()) for path in epochs],
+        "metrics": metrics,
+        "questions": {column: [each[column] for each in questions] for column in (questions or [{}])[0]},
+    }
+    with replacing(folder / RECORD) as file:
+        file.write(gzip.compress(json.dumps(record, separators=(",", ":")).encode(), mtime=0))
+
+
+def hardware(device: torch.device) -> str:
+    if device.type == "cuda":
+        return torch.cuda.get_device_name(device)
+    kernels = torch.backends.cpu.get_cpu_capability()
+    return f"{torch.get_num_threads()} threads of an {platform.machine()} CPU with {kernels}"
+
+
+def _question(example: Example, outcome: Outcome, article: int) -> dict[str, Any]:
+    found = _QUESTION_TYPES.search(example.question.lower())
+    kind = found[0] if found else "other"
+    return {
+        "id": example.id,
+        "article": article,
+        "type": {"whom": "who", "whose": "who", "what year": "when", "how much": "how many"}.get(kind, kind),
+        "gold_words": len(example.answers[0].text.split()) if example.answers else 0,
+        "start": outcome.start,
+        "end": outcome.end,
+        "words": len(example.passage[outcome.start : outcome.end].split()),
+        "crossed": int(outcome.crossed),
+        "score": round(outcome.score, 3),
+        "em": int(outcome.em),
+        "f1": round(outcome.f1, 4),
+    }
+
+
+def _without_folders(value: Any) -> Any:
+    """A record is meant to be shared, and the folders of one machine are nobody else's business."""
+    if isinstance(value, dict):
+        return {key: _without_folders(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_without_folders, value))
+    return Path(value).name if isinstance(value, str) and value.startswith(os.sep) else value

@@ -1,0 +1,68 @@
+"""A training run from start to end."""
+
+import gc
+import math
+from pathlib import Path
+from typing import Any
+
+from allennlp.commands.train import TrainModel
+from allennlp.common import Params
+from allennlp.data import DataLoader
+
+from mc_plugins.metrics.span_metrics import gathered
+from mc_plugins.models.bidaf import Bidaf
+from mc_plugins.training.allocator import keep_freed_memory
+from mc_plugins.training.calibration import calibrate
+from mc_plugins.training.inputs import resolve_inputs
+from mc_plugins.training.record import write_record
+from mc_plugins.training.trainer import ReaderTrainer
+
+
+@TrainModel.register("mc_run", constructor="from_partial_objects")
+class ReaderRun(TrainModel):
+    """Fills in the data's placeholders, trains, calibrates on the holdout, scores dev and writes the run's record."""
+
+    @classmethod
+    def from_params(cls, params: Params, *args: Any, **extras: Any) -> "ReaderRun":
+        resolve_inputs(params.params)
+        keep_freed_memory()
+        return super().from_params(params, *args, **extras)
+
+    def run(self) -> dict[str, Any]:
+        gc.freeze()  # The collector need not walk the data.
+        try:
+            metrics = super().run()
+        finally:
+            gc.unfreeze()
+        if not (isinstance(self.model, Bidaf) and isinstance(self.trainer, ReaderTrainer)):
+            return metrics
+        self.trainer.synchronize(self.model.state_dict().values())
+        if self.trainer._validation_data_loader is not None:
+            self._calibrate(self.trainer._validation_data_loader)
+        self.trainer.save_best()
+        scored = []
+        if self.evaluate_on_test and self.evaluation_data_loader is not None:
+            test_metrics, scored = self._test(self.evaluation_data_loader)
+            metrics |= {f"test_{name}": value for name, value in test_metrics.items()}
+        # Stock code would score dev once more, on the first worker alone, while the metric waits for the others.
+        self.evaluation_data_loader = None
+        if self.trainer._primary:
+            write_record(Path(self.serialization_dir), self.model, metrics, scored)
+        return metrics
+
+    def _calibrate(self, holdout: DataLoader) -> None:
+        batches = [
+            (output["metadata"], output["span_start_logits"].cpu().numpy(), output["span_end_logits"].cpu().numpy())
+            for output in self.trainer.outputs(holdout, "Calibrating")
+        ]
+        self.model.metrics.reset()
+        calibration = calibrate(gathered(batches), self.model.calibration)
+        self.model.temperature.fill_(calibration.temperature)
+        self.model.null_score.fill_(calibration.null_score or 0.0)
+
+    def _test(self, dev: DataLoader) -> tuple[dict[str, float], list]:
+        losses = gathered([float(output["loss"]) for output in self.trainer.outputs(dev, "Dev")])
+        metrics = self.model.get_metrics(reset=True) | {"loss": math.fsum(losses) / len(losses)}
+        outcomes = {outcome.id: outcome for outcome in self.model.metrics.last_outcomes}
+        examples = {row.example.id: row.example for row in (each["metadata"].metadata for each in dev.iter_instances())}
+        return metrics, [(example, outcomes[name]) for name, example in examples.items()]

@@ -1,0 +1,11 @@
+// Parts that several configs use. None names its input's width: the model tells each part.
+{
+  glove(dim):: { type: 'word_vectors', embedding_dim: dim, pretrained_file: 'MC_VECTORS' },
+  cnn(dropout):: { type: 'pipelined_cnn', dropout: dropout },
+  bigru(hidden_size, dropout):: { type: 'bigru', hidden_size: hidden_size, dropout: dropout },
+  bilstm(width, dropout):: { type: 'bilstm', hidden_size: width / 2, dropout: dropout },
+  chain(encoders):: { type: 'chain', encoders: encoders },
+  projection(width):: { type: 'projection', output_dim: width },
+  projected_bilstm(width, dropout):: self.chain([self.projection(width), self.bilstm(width, dropout)]),
+  convolutions(count, dropout):: { type: 'gated_convolutions', num_layers: count, dropout: dropout },
+}

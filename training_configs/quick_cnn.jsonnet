@@ -1,0 +1,32 @@
+// A convolutional reader on a frozen word-piece table, for the most F1 from a few minutes of CPU time.
+local base = import 'lib/base.libsonnet';
+local layers = import 'lib/layers.libsonnet';
+
+base {
+  recipe+:: { epochs: 1, lr: 3e-3, matrix_lr: 0.01, weight_decay: 0.02 },
+  width:: 96,
+  pieces:: 'sentence-transformers/all-MiniLM-L6-v2',
+  text+:: {
+    word_pieces: $.pieces,
+    token_indexers: { tokens: 'mc_pieces', word_shapes: 'mc_shapes' },
+    lexical_weight: 0.3,
+  },
+  dataset_reader+: { distractor_share: 0.05, unrelated_share: 0.02 },
+  model+: {
+    local dropout = $.recipe.dropout,
+    text_field_embedder: { token_embedders: {
+      tokens: { type: 'piece_vectors', embedding_dim: 192, pretrained_file: $.pieces },
+      word_shapes: 'word_shapes',
+    } },
+    phrase_layer: layers.chain([layers.projection($.width), layers.convolutions(2, dropout)]),
+    attention: 'matching',
+    modeling_layer: layers.chain([
+      layers.convolutions(2, dropout),
+      { type: 'near_self_attention', dropout: dropout },
+      layers.convolutions(2, dropout),
+    ]),
+    span_head: 'pointwise',
+    objective: 'joint',
+  },
+  trainer+: { optimizer+: { type: 'mc_muon', matrix_lr: $.recipe.matrix_lr }, grad_norm: 1.0 },
+}
