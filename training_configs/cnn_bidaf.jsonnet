@@ -3,7 +3,7 @@ local base = import 'lib/base.libsonnet';
 local layers = import 'lib/layers.libsonnet';
 
 base {
-  recipe+:: { epochs: 4, lr: 3e-3 },
+  recipe+:: { epochs: 4, batch_size: 64, lr: 5e-3 },
   model+: {
     text_field_embedder: { token_embedders: { tokens: layers.glove(100) } },
     passage_filter: 'relevancy',

@@ -36,11 +36,11 @@ class _Block(nn.Module):
         super().__init__()
         self.norm = nn.LayerNorm(dim)
         self.gate, self.value, self.output = (nn.Linear(dim, dim, bias=False) for _ in range(3))
-        self.convolution = nn.Conv2d(dim, dim, (1, kernel_size), groups=dim)
+        self.convolution = nn.Conv1d(dim, dim, kernel_size, groups=dim)
 
     def forward(self, inputs: Tensor, keep: Tensor | float) -> Tensor:
         normed = self.norm(inputs)
         weight, bias = self.convolution.weight, self.convolution.bias
-        before = (self.convolution.kernel_size[1] - 1) // 2
+        before = (self.convolution.kernel_size[0] - 1) // 2
         mixed = convolve(self.gate(normed) * keep, weight, bias, before, self.convolution.groups)
         return self.output(silu(mixed) * self.value(normed))

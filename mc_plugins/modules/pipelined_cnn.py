@@ -8,10 +8,10 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.modules import Seq2SeqEncoder
 from torch import Tensor, nn
 
-from mc_plugins.modules.convolution import convolve
+from mc_plugins.modules.convolution import convolve, convolve_wide
 from mc_plugins.modules.dropout import Dropout
 from mc_plugins.modules.encoder import Encoder, check_sizes
-from mc_plugins.modules.masked_batch_norm import MaskedBatchNorm
+from mc_plugins.modules.masked_batch_norm import MaskedBatchNormTanh
 
 
 @Seq2SeqEncoder.register("pipelined_cnn")
@@ -38,34 +38,28 @@ class PipelinedCnn(Encoder):
             raise ConfigurationError(f"pipelined_cnn: norm must be 'batch' or 'layer', not {norm!r}")
         if window not in ("centred", "forward"):
             raise ConfigurationError(f"pipelined_cnn: window must be 'centred' or 'forward', not {window!r}")
-        self.steps = nn.ModuleList(
-            _Step(num_filters if step else input_dim, num_filters, size, norm, window)
+        self.num_filters = num_filters
+        self.weights = nn.ParameterList(
+            nn.Conv1d(num_filters if step else input_dim, num_filters, size).weight
             for step, size in enumerate(kernel_sizes)
         )
+        self.befores = [(size - 1) // 2 if window == "centred" else 0 for size in kernel_sizes]
+        kind = MaskedBatchNormTanh if norm == "batch" else _LayerNormTanh
+        self.norms = nn.ModuleList(kind(num_filters) for _ in kernel_sizes)
         self.dropout = Dropout(dropout)
 
     def forward(self, inputs: Tensor, mask: Optional[Tensor] = None) -> Tensor:
         keep = torch.ones_like(inputs[..., :1]) if mask is None else mask.unsqueeze(-1).to(inputs.dtype)
-        shares = keep.flatten().to(torch.promote_types(keep.dtype, torch.float32))
-        shares = shares / shares.sum()
-        outputs = [inputs * keep]
-        for step in self.steps:
-            outputs.append(self.dropout(step(outputs[-1], shares).tanh() * keep))
-        return torch.cat(outputs[1:], dim=-1)
+        keep_each = keep.repeat(1, 1, self.num_filters)
+        outputs: list[Tensor] = []
+        for weight, before, norm in zip(self.weights, self.befores, self.norms, strict=True):
+            filtered = (
+                convolve(outputs[-1], weight, None, before) if outputs else convolve_wide(inputs, keep, weight, before)
+            )
+            outputs.append(self.dropout(norm(filtered, keep_each)))
+        return torch.cat(outputs, dim=-1)
 
 
-class _Step(nn.Module):
-    def __init__(self, input_dim: int, num_filters: int, size: int, norm: str, window: str) -> None:
-        super().__init__()
-        self.convolution = nn.Conv2d(input_dim, num_filters, (1, size), bias=False)
-        self.norm = MaskedBatchNorm(num_filters) if norm == "batch" else nn.LayerNorm(num_filters)
-        self.before = (size - 1) // 2 if window == "centred" else 0
-
-    def forward(self, inputs: Tensor, shares: Tensor) -> Tensor:
-        weight = self.convolution.weight
-        if isinstance(self.norm, nn.LayerNorm):
-            return self.norm(convolve(inputs, weight, None, self.before))
-        if self.training:
-            return self.norm(convolve(inputs, weight, None, self.before), shares)
-        scale, shift = self.norm.scale_and_shift()
-        return convolve(inputs, weight * scale.view(-1, 1, 1, 1), shift, self.before)
+class _LayerNormTanh(nn.LayerNorm):
+    def forward(self, inputs: Tensor, keep: Tensor) -> Tensor:  # type: ignore[override]
+        return super().forward(inputs).tanh() * keep
