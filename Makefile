@@ -3,18 +3,19 @@ PYTHON ?= python3
 TORCH ?= torch==2.13.0
 BIN := .venv/bin
 
-.PHONY: run test check-install clean
+.PHONY: run test check-install reference clean
 
 run: .venv/.ready
 	$(BIN)/allennlp train training_configs/cnn_bidaf.jsonnet --include-package mc_plugins -s runs/sample --force
 	$(BIN)/allennlp predict runs/sample/model.tar.gz fixtures/sample/requests.jsonl
+	$(BIN)/mc-reader answer --question 'Who built the mill?' --passage 'The mill was built by Ada Fenn in 1821.'
 
 test: .venv/.ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
 
 # Installs the wheel, then the last commit, each into a new environment, and trains in an empty folder.
 check-install: .venv/.ready
@@ -24,8 +25,12 @@ check-install: .venv/.ready
 		folder=$$(mktemp -d "$$work/XXXXXX"); mkdir "$$folder/empty"; \
 		$(PYTHON) -m venv "$$folder/venv"; \
 		"$$folder/venv/bin/pip" install --quiet '$(TORCH)' "$$source"; \
-		(cd "$$folder/empty" && ../venv/bin/allennlp train cnn_bidaf && test -f runs/*/model.tar.gz); \
+		(cd "$$folder/empty" && ../venv/bin/allennlp train cnn_bidaf && test -f runs/*/model.tar.gz \
+			&& ../venv/bin/mc-reader answer --question 'Who came?' --passage 'Ada came.'); \
 	done
+
+reference: .venv/.ready
+	$(BIN)/python docs/make_reference.py > docs/reference.md
 
 clean:
 	rm -rf .venv build *.egg-info

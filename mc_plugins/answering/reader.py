@@ -70,7 +70,8 @@ class Reader:
                 raise InputError(f"request {index}: {error}" if len(records) > 1 else str(error)) from None
         results = self.answer_examples(examples, top_k)
         for record, result in zip(records, results, strict=True):
-            result["id"] = record.get("id", result["id"])
+            if result["id"] is not None:
+                result["id"] = record.get("id", result["id"])  # A number stays a number.
         return results
 
     def answer_examples(self, examples: Sequence[Example], top_k: int = 1) -> list[Result]:

@@ -12,7 +12,7 @@ def run() -> None:
     from allennlp.common.checks import ConfigurationError
     from allennlp.common.util import SigTermReceived, install_sigterm_handler
 
-    from mc_plugins.commands import check_data, evaluate, predict, train  # noqa: F401
+    from mc_plugins.commands import check_data, evaluate, export, predict, report, sweep, train  # noqa: F401
     from mc_plugins.training.allocator import keep_freed_memory
 
     level = "DEBUG" if os.environ.get("ALLENNLP_DEBUG") else os.environ.get("ALLENNLP_LOG_LEVEL", "WARNING")

@@ -2,10 +2,12 @@
 
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+from mc_plugins.answering.streaming import Request, answer_stream
 from mc_plugins.errors import InputError
 
 
@@ -25,8 +27,27 @@ def json_line(value: Any) -> str:
     return json.dumps(value) + "\n"
 
 
-def report_failures(results: Iterable[dict[str, Any]]) -> int:
-    messages = [result["error"] for result in results if "error" in result]
-    for message in messages:
-        print(f"error: {message}", file=sys.stderr)
-    return len(messages)
+def write_answers(
+    answer_batch: Callable[[list[dict[str, Any]]], Sequence[Any]],
+    requests: Iterable[Request],
+    output: str | None,
+    show: Callable[[int, Request, str], str] | None,
+    batch_size: int | None = None,
+) -> None:
+    """Writes a line for each request to `output`, and prints `show(index, request, line)`."""
+    count = failures = 0
+    with Path(output).open("w", encoding="utf-8") if output else nullcontext() as file:
+        for batch in answer_stream(answer_batch, requests, batch_size or 2048):
+            for request, result in batch:
+                line = json_line(result)
+                if file:
+                    file.write(line)
+                if show:
+                    sys.stdout.write(show(count, request, line))
+                if isinstance(request, InputError):
+                    print(f"error: {request}", file=sys.stderr)
+                    failures += 1
+                count += 1
+            sys.stdout.flush()
+    if failures:
+        raise InputError(f"{failures:,} of {count:,} requests were not answered")

@@ -1,17 +1,14 @@
 """`allennlp predict`."""
 
 import argparse
-import sys
-from contextlib import ExitStack
-from pathlib import Path
 
 from allennlp.commands import Subcommand, predict
 from allennlp.common import logging as common_logging
 from allennlp.common.file_utils import cached_path
 
-from mc_plugins.answering.streaming import answer_stream
+from mc_plugins.answering.streaming import Request
 from mc_plugins.commands.options import option, use_gpu_by_default
-from mc_plugins.commands.output import check_not_an_input, json_line, report_failures
+from mc_plugins.commands.output import check_not_an_input, json_line, write_answers
 from mc_plugins.errors import InputError
 from mc_plugins.formats.request_files import dataset_requests, requests_in
 
@@ -40,18 +37,9 @@ def _predict(args: argparse.Namespace) -> None:
         return
     path = cached_path(args.input_file) if "://" in args.input_file else args.input_file
     requests = dataset_requests(path) if args.use_dataset_reader else requests_in(path)
-    index = failures = 0
-    with ExitStack() as stack:
-        file = args.output_file and stack.enter_context(Path(args.output_file).open("w", encoding="utf-8"))
-        for batch in answer_stream(predictor.predict_batch_json, requests, args.batch_size or 2048):
-            for request, result in batch:
-                if file:
-                    file.write(json_line(result))
-                if not args.silent:
-                    shown = json_line(request) if isinstance(request, dict) else "\n"
-                    print(f"input {index}:  {shown}prediction:  {json_line(result)}")
-                index += 1
-            sys.stdout.flush()
-            failures += report_failures(result for _, result in batch)
-    if failures:
-        raise InputError(f"{failures:,} of {index:,} requests were not answered")
+    show = None if args.silent else _as_stock_prints_it
+    write_answers(predictor.predict_batch_json, requests, args.output_file, show, args.batch_size)
+
+
+def _as_stock_prints_it(index: int, request: Request, line: str) -> str:
+    return f"input {index}:  {json_line(request if isinstance(request, dict) else None)}prediction:  {line}\n"

@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from mc_plugins.compat import PACKAGES
+from mc_plugins.compat.archives import check_type_name, make_safe
 from mc_plugins.compat.registry import ensure_registered
 
 
@@ -31,6 +32,8 @@ def _register_on_demand(registrable: ModuleType) -> None:
     @wraps(resolve)
     def resolve_on_demand(cls: Any, name: str) -> Any:
         ensure_registered(cls, name)
+        if name not in cls._registry[cls]:
+            check_type_name(name)
         return resolve(cls, name)
 
     @wraps(from_params)
@@ -86,6 +89,7 @@ def _keep_parameter_dump_off_the_terminal(common_logging: ModuleType) -> None:
 PATCHES: dict[str, Callable[[ModuleType], None]] = {
     "allennlp.common.plugins": _skip_importing_everything,
     "allennlp.common.registrable": _register_on_demand,
+    "allennlp.models.archival": make_safe,
     "allennlp.common.logging": _keep_parameter_dump_off_the_terminal,
     "allennlp.training.learning_rate_schedulers.pytorch_lr_schedulers": _drop_verbose,
 }

@@ -10,6 +10,7 @@ from allennlp.data import DatasetReader, Instance, TokenIndexer
 from allennlp.data.fields import IndexField, MetadataField
 
 from mc_plugins.data import labelling
+from mc_plugins.data.excerpts import excerpt
 from mc_plugins.data.indexers import WordIndexer
 from mc_plugins.data.negatives import Negatives
 from mc_plugins.data.pretrained import pretrained_path
@@ -31,9 +32,10 @@ class SquadReader(DatasetReader):
 
     Its fields are `passage`, `question`, `span_start`, `span_end` (inclusive) and `metadata` (a `Row`).
     `word_pieces` names a hub model or a folder with a `tokenizer.json`; without it, tokens are whole words.
-    The last three arguments are for training only. `max_windows` bounds the windows for one question.
+    Four arguments are for training only. `max_windows` bounds the windows for one question.
     `distractor_share` of the questions also get a like paragraph of their article to compete with, and
-    `unrelated_share` are asked once more of another article, with "no answer" as the target.
+    `unrelated_share` are asked once more of another article, with "no answer" as the target. With `excerpt_size`,
+    a longer window is thinned to the answer's sentence and the likeliest others, which makes an epoch shorter.
     """
 
     def __init__(
@@ -46,6 +48,7 @@ class SquadReader(DatasetReader):
         max_windows: Optional[int] = None,
         distractor_share: float = 0.0,
         unrelated_share: float = 0.0,
+        excerpt_size: Optional[int] = None,
         max_instances: Optional[int] = None,
         serialization_dir: Optional[str] = None,
     ) -> None:
@@ -56,6 +59,7 @@ class SquadReader(DatasetReader):
         self.tokenizer = _tokenizer(word_pieces, serialization_dir)
         self.windowing = Windowing(window_size, window_overlap, lexical_weight)
         self._max_windows = max_windows
+        self._excerpt_size = excerpt_size
         self._distractor_share = distractor_share
         self._unrelated_share = unrelated_share
 
@@ -78,6 +82,8 @@ class SquadReader(DatasetReader):
                 rows = labelling.with_distractor(rows, window)
             if chance.random() < self._unrelated_share and (window := negatives.unrelated(example, chance)):
                 rows.append(labelling.unanswerable(example, window))
+            if self._excerpt_size:
+                rows = [excerpt(row, question, self._excerpt_size, chance) for row in rows]
             question_field = TokensField(question)
             for row, first, last in rows:
                 passage = passage_field(row.window)

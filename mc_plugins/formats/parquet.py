@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 
 from mc_plugins.errors import InputError
+from mc_plugins.extras import needing
 from mc_plugins.formats import limits
 
 MAGIC = b"PAR1"
 
 
 def parquet_records(content: bytes) -> Iterator[tuple[str, object]]:
-    try:
+    with needing("parquet"):
         import pyarrow
         import pyarrow.parquet
-    except ImportError:
-        raise InputError("reading Parquet needs pyarrow: pip install pyarrow") from None
     size = number = 0
     try:
         file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content))

@@ -6,14 +6,22 @@ from typing import Any
 
 from mc_plugins.errors import InputError
 from mc_plugins.formats.example import Example
-from mc_plugins.formats.fields import as_fields, as_label, as_passage, as_question, missing_field, why_unusable
+from mc_plugins.formats.fields import Fields, as_fields, as_label, as_passage, as_question, missing_field, why_unusable
 from mc_plugins.formats.files import file_error, naming, read_lines
 from mc_plugins.formats.json_values import json_values
 
 
 def parse_request(record: object) -> Example:
     """Checks `{"passage" or "context", "question", optional "id"}`. A missing id is ""."""
-    fields = as_fields(record, "a request")
+    try:
+        return _parsed(as_fields(record, "a request"))
+    except InputError as error:
+        identifier = record.get("id") if isinstance(record, dict) else None
+        error.id = identifier if isinstance(identifier, str | int) else None
+        raise
+
+
+def _parsed(fields: Fields) -> Example:
     for names in (("passage", "context"), ("question",)):
         if fields.keys().isdisjoint(names):
             raise missing_field(fields, names)
@@ -49,6 +57,5 @@ def _checked_record(line: str | InputError, number: int) -> Any:
             raise InputError(f"a line must hold one request, not {len(records)} values")
         parse_request(records[0])
     except InputError as error:
-        identifier = records[0].get("id") if records and isinstance(records[0], dict) else None
-        raise InputError(f"line {number}: {error}").of_request(identifier) from None
+        raise InputError(f"line {number}: {error}").of_request(error.id) from None
     return records[0]

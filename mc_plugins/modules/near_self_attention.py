@@ -16,7 +16,8 @@ from mc_plugins.modules.encoder import Encoder
 class NearSelfAttention(Encoder):
     """Residual self-attention with one head for each of `slopes`. It needs no position vectors.
 
-    h = layer_norm(x);  e_ij = Q h_i . K h_j / sqrt(head_dim) - slope |i - j|;  x_i += dropout(O sum_j softmax_j(e_ij) V h_j)
+    h = layer_norm(x);  e_ij = Q h_i . K h_j / sqrt(head_dim) - slope |i - j|
+    x_i += dropout(O sum_j softmax_j(e_ij) V h_j)
     """
 
     slopes: Tensor

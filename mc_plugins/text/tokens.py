@@ -23,7 +23,7 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.starts)
 
-    def __getitem__(self, part: slice) -> "Tokens":
+    def __getitem__(self, part: slice | NDArray[np.bool_]) -> "Tokens":
         return Tokens(self.text, self.starts[part], self.ends[part], self.ids[part], self.shapes[part])
 
     def words(self) -> list[str]:

@@ -35,8 +35,8 @@ def sample_notice(config: dict[str, Any]) -> str:
         return ""
     random = any(NO_VECTORS in part.values() for part in _parts(config))
     return (
-        f"This run uses the small bundled sample{' and seeded random word vectors' * random}, so its model is of no use "
-        "on real text. Set MC_DATA=squad-v1.1, or MC_DATA=FOLDER, to train on real data."
+        f"This run uses the small bundled sample{' and seeded random word vectors' * random}, so its model is of no "
+        "use on real text. Set MC_DATA=squad-v1.1, or MC_DATA=FOLDER, to train on real data."
     )
 
 

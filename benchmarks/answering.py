@@ -1,0 +1,98 @@
+"""An exported reader against transformer readers, from raw text to answer text."""
+
+import argparse
+import json
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmarks.inputs import em_and_f1, spread, whole_articles, write_requests
+from benchmarks.processes import BIN, print_header, print_row, timed
+from benchmarks.transformer_reader import TransformerReader, prepare
+from mc_plugins import Reader
+from mc_plugins.formats.dataset import read_dataset
+from mc_plugins.formats.example import Example
+from mc_plugins.locations import SHIPPED_READER
+
+DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
+
+
+def rate(answer: Callable[[Sequence[Example]], Any], examples: Sequence[Example]) -> tuple[float, Any]:
+    began = time.perf_counter()
+    answers = answer(examples)
+    return len(examples) / (time.perf_counter() - began), answers
+
+
+def at_its_best(name: str, cache: Path, examples: Sequence[Example]) -> TransformerReader:
+    peer, rates = TransformerReader(prepare(name, cache)), {}
+    peer.answers(examples[:4])
+    for peer.batch_size in (1, 2, 4, 8):
+        rates[peer.batch_size] = rate(peer.answers, spread(examples, 48))[0]
+    peer.batch_size = max(rates, key=rates.__getitem__)
+    return peer
+
+
+def main(args: argparse.Namespace, work: Path) -> None:
+    dev = read_dataset(args.dev).examples
+    part = spread(dev, args.peer_questions)
+    command = BIN / "mc-reader", "answer", "--model", args.model
+
+    def whole_process(examples: Sequence[Example]) -> tuple[float, float, list[str]]:
+        run = timed(*command, "--input", write_requests(work / "in.jsonl", examples), "--output", work / "out.jsonl")
+        lines = (work / "out.jsonl").read_text().splitlines()
+        return len(examples) / run.seconds, run.megabytes, [json.loads(line)["answer"] for line in lines]
+
+    peers = {name: at_its_best(name, args.cache, part) for name in (DISTILBERT, *args.peer)}
+    print_header("System", "Questions/s", f"F1 on the peers' {len(part):,} questions")
+    peer_rates = {}
+    for name, peer in peers.items():
+        peer_rates[name], answers = rate(peer.answers, part)
+        print_row(
+            f"{name}, batches of {peer.batch_size}", f"{peer_rates[name]:.1f}", f"{em_and_f1(answers, part)[1]:.1f}"
+        )
+    ours, megabytes, answers = whole_process(dev)
+    by_id = {example.id: answer for example, answer in zip(dev, answers, strict=True)}
+    print_row("mc-reader", f"{ours:,.0f}", f"{em_and_f1((by_id[example.id] for example in part), part)[1]:.1f}")
+
+    def compare(measure: str, ours: float, peer: float, unit: str = "/s") -> None:
+        ratio = ours / peer if unit == "/s" else peer / ours
+        print_row(measure, f"{ours:,.2f}{unit}", f"{peer:,.2f}{unit}", f"{ratio:.1f}x")
+
+    print_header("Measure", "mc-reader", "DistilBERT int8", "Ratio")
+    compare("All of dev, whole process", ours, peer_rates[DISTILBERT])
+    distinct = [replace(example, passage=f"{example.passage} [{index}]") for index, example in enumerate(dev)]
+    compare("The same, every passage distinct", whole_process(distinct)[0], peer_rates[DISTILBERT])
+    reader, peer = Reader.load(args.model), peers[DISTILBERT]
+    singles = dev[:: len(dev) // 300]
+    waits = [
+        np.percentile([1000 / rate(answer, [example])[0] for example in singles], [50, 99])
+        for answer in (reader.answer_examples, peer.answers)
+    ]
+    for name, pair in zip(("median", "99th percentile"), zip(*waits, strict=True), strict=True):
+        compare(f"One question at a time, {name}", *pair, unit=" ms")
+    articles = whole_articles(dev)[:: len(dev) // 16]
+    compare(
+        "A whole article for each question", rate(reader.answer_examples, articles)[0], rate(peer.answers, articles)[0]
+    )
+    cold = min(timed(*command, "-q", dev[0].question, "--passage", dev[0].passage).seconds for _ in range(3))
+    torch_import = min(timed(sys.executable, "-c", "import torch").seconds for _ in range(3))
+    print_row("Cold process to first answer", f"{cold:.2f} s", f"`import torch`: {torch_import:.2f} s", "")
+    print_row("Peak memory on dev", f"{megabytes:.0f} MB", "", "")
+    print_row("Dev EM / F1", "{:.1f} / {:.1f}".format(*em_and_f1(answers, dev)), "", "")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--dev", required=True, help="SQuAD's dev file")
+    parser.add_argument("--model", default=SHIPPED_READER)
+    parser.add_argument("--peer", action="append", default=[], help="one more Hugging Face QA model")
+    parser.add_argument("--peer-questions", type=int, default=1000)
+    parser.add_argument("--cache", type=Path, default=Path("runs/peers"), help="where the peers' ONNX files are kept")
+    with tempfile.TemporaryDirectory() as folder:
+        main(parser.parse_args(), Path(folder))

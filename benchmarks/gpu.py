@@ -1,0 +1,105 @@
+"""Every GPU check, from local files alone. With --rehearse it runs a few steps of each, on any device."""
+
+import argparse
+import contextlib
+import io
+import json
+import os
+import tempfile
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+import torch
+from allennlp.models.archival import load_archive
+
+from benchmarks import paper_claims
+from benchmarks.inputs import spread, write_squad
+from benchmarks.processes import BIN, print_header, print_row
+from benchmarks.steps import RANDOM_VECTORS
+from benchmarks.stock import train_stock
+from benchmarks.transformer_training import fine_tuning_rate
+from mc_plugins import Reader
+from mc_plugins.formats.dataset import read_dataset
+from mc_plugins.formats.example import Example
+from mc_plugins.locations import CONFIGS, SHIPPED_READER
+from mc_plugins.predictors.archive_network import ArchiveNetwork
+from mc_plugins.training.configs import read_config
+from mc_plugins.training.launch import launch
+
+_MAX_SCORE_DIFFERENCE = 0.01
+_TABLE = "model.text_field_embedder.token_embedders.tokens.pretrained_file"
+_SHIPPED_PIECES = dict.fromkeys(
+    (_TABLE, "dataset_reader.word_pieces", "validation_dataset_reader.word_pieces"), str(SHIPPED_READER)
+)
+
+
+def train(config: str, folder: Path, overrides: dict[str, Any]) -> list[dict[str, float]]:
+    """Each epoch's metrics."""
+    local = _SHIPPED_PIECES if config in ("quick_cnn", "fast_cnn", "finetune") else RANDOM_VECTORS
+    params = read_config(config, local | overrides)
+    epochs = params["trainer"]["num_epochs"]
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        launch(params, folder)
+    return [json.loads((folder / f"metrics_epoch_{epoch}.json").read_text()) for epoch in range(epochs)]
+
+
+def score_difference(folder: Path, examples: list[Example]) -> tuple[int, float]:
+    """How many answers are the same on the GPU and the CPU, and how far their scores are apart."""
+    results = []
+    for device in (0 if torch.cuda.is_available() else -1, -1):
+        archive = load_archive(folder, cuda_device=device)
+        results.append(
+            Reader(ArchiveNetwork(archive.model, archive.validation_dataset_reader)).answer_examples(examples)
+        )
+    pairs = list(zip(*results, strict=True))
+    return sum(a["answer"] == b["answer"] for a, b in pairs), max(abs(a["score"] - b["score"]) for a, b in pairs)
+
+
+def main(args: argparse.Namespace, work: Path) -> bool:
+    os.environ.pop("MC_DATA", None)
+    device = torch.cuda.get_device_name() if torch.cuda.is_available() else "the CPU"
+    part = spread(read_dataset(args.train).examples, 40 if args.rehearse else 6000)
+    part_file = write_squad(work / "part.json", part)
+    asked = spread(read_dataset(args.dev).examples, 10 if args.rehearse else 200)
+    stock = len(part) / train_stock(BIN, part_file, work / "stock")
+    distilbert = fine_tuning_rate(args.distilbert, part, *((1, 4) if args.rehearse else (40, 64)))
+
+    print_header(f"Training on {device}", "Questions/s", "Against stock BiDAF", "Same answers on the CPU", "Score gap")
+    for name, rate in (("Stock BiDAF", stock), ("DistilBERT", distilbert)):
+        print_row(name, f"{rate:,.0f}", f"{rate / stock:.1f}x", "", "")
+    agree = True
+    for config in sorted(path.stem for path in CONFIGS.glob("*.jsonnet")):
+        overrides = {"train_data_path": str(part_file), "trainer.num_epochs": 1 if args.rehearse else 2}
+        last = train(config, work / config, overrides | {"data_loader.batch_size": args.batch_size})[-1]
+        rate = last["training_questions"] / last["training_seconds"]
+        same, gap = score_difference(work / config, asked)
+        agree &= gap <= _MAX_SCORE_DIFFERENCE
+        print_row(f"`{config}`", f"{rate:,.0f}", f"{rate / stock:.1f}x", f"{same} of {len(asked)}", f"{gap:.1e}")
+
+    paper_claims.measure(str(part_file), 1 if args.rehearse else 40)
+
+    print_header("`quick_cnn`", "Seconds of training", "Dev F1")
+    full = {"train_data_path": f"{part_file if args.rehearse else args.train}#fit"}
+    full["test_data_path"] = str(write_squad(work / "dev.json", asked) if args.rehearse else args.dev)
+    for epochs in (1,) if args.rehearse else (1, 2):
+        folder = work / f"quick-{epochs}"
+        changes = {"trainer.num_epochs": epochs, "data_loader.batch_size": args.batch_size}
+        *_, seconds = accumulate(epoch["training_seconds"] for epoch in train("quick_cnn", folder, full | changes))
+        f1 = 100 * json.loads((folder / "metrics.json").read_text())["test_f1"]
+        print_row(f"Epochs: {epochs}", f"{seconds:.1f}", f"{f1:.1f}")
+    return agree
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--train", required=True, help="SQuAD's training file")
+    parser.add_argument("--dev", required=True, help="SQuAD's dev file")
+    parser.add_argument("--distilbert", required=True, help="a folder with DistilBERT")
+    parser.add_argument("--batch-size", type=int, default=100)
+    parser.add_argument("--rehearse", action="store_true")
+    arguments = parser.parse_args()
+    if not (arguments.rehearse or torch.cuda.is_available()):
+        parser.error("there is no GPU; add --rehearse to try the command on the CPU")
+    with tempfile.TemporaryDirectory() as scratch:
+        raise SystemExit(0 if main(arguments, Path(scratch)) else "The GPU's and the CPU's scores differ.")

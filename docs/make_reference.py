@@ -1,0 +1,45 @@
+"""Prints reference.md: every name that the package registers, with its arguments and its docstring."""
+
+import inspect
+
+from allennlp.common import Registrable
+from allennlp.common.util import import_module_and_submodules
+
+# AllenNLP or the model passes these, so no config names them.
+SUPPLIED = {"self", "args", "kwargs", "vocab", "serialization_dir", "input_dim", "reader", "data_path", "optimizer"}
+SUPPLIED |= {
+    "model_parameters",
+    "num_epochs",
+    "num_steps_per_epoch",
+    "model",
+    "dataset_reader",
+    "calibration",
+    "frozen",
+}
+STOCK_KEYS = {"mc_run": "the stock top-level keys", "mc_trainer": '`precision="auto"`, and those of the stock trainer'}
+
+
+def arguments(part: type) -> str:
+    parameters = [each for each in inspect.signature(part.__init__).parameters.values() if each.name not in SUPPLIED]
+    return (
+        ", ".join(f"`{p.name}`" if p.default is p.empty else f"`{p.name}={p.default!r}`" for p in parameters) or "none"
+    )
+
+
+def reference() -> str:
+    import_module_and_submodules("mc_plugins")
+    lines = ["# Reference", "Every registered name, by base class. `make reference` writes this page from the source."]
+    for base, names in sorted(Registrable._registry.items(), key=lambda item: item[0].__name__):
+        ours = {name: part for name, (part, _) in sorted(names.items()) if part.__module__.startswith("mc_plugins.")}
+        if ours and base.__name__ != "Subcommand":
+            lines.append(f"## {base.__name__}")
+            for name, part in ours.items():
+                lines += [f"### `{name}`", f"Arguments: {STOCK_KEYS.get(name) or arguments(part)}."]
+                for paragraph in inspect.cleandoc(part.__doc__).split("\n\n"):
+                    is_formula = " = " in paragraph and not paragraph.endswith(".")
+                    lines.append(f"```\n{paragraph}\n```" if is_formula else paragraph)
+    return "\n\n".join(lines)
+
+
+if __name__ == "__main__":
+    print(reference())

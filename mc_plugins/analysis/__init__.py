@@ -1,0 +1,1 @@
+"""Reports, sweeps and the contract test."""

@@ -1,0 +1,31 @@
+"""`allennlp report`."""
+
+import argparse
+from pathlib import Path
+
+from allennlp.commands import Subcommand
+
+from mc_plugins.commands.output import check_is_free
+
+
+@Subcommand.register("report")
+class Report(Subcommand):
+    def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
+        summary = "Compare runs in one HTML page. Differences are against the first."
+        subparser = parser.add_parser(self.name, description=summary, help=summary)
+        subparser.add_argument("runs", nargs="+", type=Path, help="runs' folders, records, or a sweep's folder")
+        subparser.add_argument("--output", required=True, type=Path, help="the folder to write")
+        subparser.add_argument("--data", help="the dev file, for examples (default: the one that the first run used)")
+        subparser.add_argument("--question", action="append", default=[], help="a dev question's id, for heat maps")
+        subparser.add_argument("-f", "--force", action="store_true", help="write into a folder that is not empty")
+        subparser.set_defaults(func=_report)
+        return subparser
+
+
+def _report(args: argparse.Namespace) -> None:
+    from mc_plugins.analysis.report import write_report
+    from mc_plugins.analysis.runs import load_systems
+
+    check_is_free(args.output, args.force)
+    write_report(load_systems(args.runs), args.output, args.data, args.question)
+    print(f"The report is {args.output / 'index.html'}")

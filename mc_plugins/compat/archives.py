@@ -1,0 +1,159 @@
+"""Makes `load_archive` safe for an archive from a stranger.
+
+Stock code unpacks the tar unchecked, evaluates `config.json` as Jsonnet, and builds whatever that names.
+Weights need nothing from us: current torch unpickles only tensors.
+"""
+
+import json
+import os
+import pickle
+import re
+import shutil
+import sys
+import tarfile
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache, wraps
+from pathlib import Path, PurePosixPath
+from types import ModuleType
+from typing import Any
+
+MAX_BYTES = 2**32
+MAX_MEMBERS = 1000
+MAX_CONFIG_BYTES = 2**22
+MAX_EXPANSION = 100
+"""Weights hardly compress, and text about fivefold."""
+TRUST = "MC_TRUST_ARCHIVES"
+
+_BUILT_ON_LOADING = (
+    *("model", "vocabulary", "evaluation"),
+    *("dataset_reader", "validation_dataset_reader", "data_loader", "validation_data_loader"),
+)
+_SPACY_MODEL = re.compile(r"[a-z]{2,3}_(core|ent|dep|sent)_\w+")
+_OUTSIDE = ("socket.connect", "socket.getaddrinfo")
+_guarded = ContextVar("guarded", default=False)
+
+
+class _RefusedError(Exception):
+    pass
+
+
+def check_type_name(name: str) -> None:
+    """AllenNLP imports the module of a type that has a dot in it."""
+    if "." in name and _guarded.get():
+        raise _RefusedError(f"the type {name!r} would import a module. If you trust it, set {TRUST}=1")
+
+
+def make_safe(archival: ModuleType) -> None:
+    from allennlp.common.checks import ConfigurationError
+
+    stock_load, stock_params = archival.load_archive, archival.Params
+
+    class CheckedParams(stock_params):  # type: ignore[valid-type, misc]
+        @classmethod
+        def from_file(cls, path: str, overrides: Any = "") -> Any:
+            if _guarded.get():
+                _check_config(Path(path))
+            return stock_params.from_file(path, overrides)
+
+    @wraps(stock_load)
+    def load_archive(archive_file: Any, *args: Any, **kwargs: Any) -> Any:
+        try:
+            if "://" not in str(archive_file) and not Path(archive_file).exists():
+                raise _RefusedError("there is no such file or folder")
+            local = archival.cached_path(archive_file)
+            with _guard():
+                return stock_load(local, *args, **kwargs)
+        except pickle.UnpicklingError:
+            cause = "its weights hold something other than tensors, and nothing else is unpickled"
+        except Exception as error:  # A faulty config or weight file can fail anywhere, in any way.
+            if os.environ.get("ALLENNLP_DEBUG"):
+                raise
+            cause = str(error) if isinstance(error, _RefusedError | ConfigurationError) else f"{error!r:.500}"
+        raise ConfigurationError(f"{archive_file}: the archive cannot be loaded: {cause}")
+
+    vars(archival).update(load_archive=load_archive, extracted_archive=_extracted, Params=CheckedParams)
+
+
+@contextmanager
+def _guard() -> Iterator[None]:
+    """Any component may fetch what one of its settings names, so the network is shut for the loading thread."""
+    _watch_sockets()
+    token = _guarded.set(not os.environ.get(TRUST))
+    try:
+        yield
+    finally:
+        _guarded.reset(token)
+
+
+@cache
+def _watch_sockets() -> None:
+    def hook(event: str, _: tuple) -> None:
+        if event in _OUTSIDE and _guarded.get():
+            raise _RefusedError(f"a part of it wants to download something. If you trust it, set {TRUST}=1")
+
+    sys.addaudithook(hook)
+
+
+@contextmanager
+def _extracted(path: Any, cleanup: bool = True) -> Iterator[str]:
+    folder = tempfile.mkdtemp()
+    try:
+        _unpack(Path(path), Path(folder))
+        yield folder
+    except BaseException:
+        cleanup = True
+        raise
+    finally:
+        if cleanup:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _unpack(path: Path, folder: Path) -> None:
+    room = limit = min(MAX_BYTES, 2**26 + MAX_EXPANSION * path.stat().st_size)
+    try:
+        with tarfile.open(path, "r:gz") as archive:
+            for number, member in enumerate(archive, 1):
+                name = PurePosixPath(member.name.replace("\\", "/"))
+                if name.is_absolute() or ".." in name.parts or ":" in member.name:
+                    raise _RefusedError(f"{member.name!r} would lie outside the archive's folder")
+                if not (member.isfile() or member.isdir()):
+                    raise _RefusedError(f"{member.name!r} is a link or a device")
+                room -= member.size
+                if room < 0 or number > MAX_MEMBERS:
+                    raise _RefusedError(f"it unpacks to more than {limit:,} bytes or {MAX_MEMBERS:,} files")
+                (folder / (name if member.isdir() else name.parent)).mkdir(parents=True, exist_ok=True)
+                if source := archive.extractfile(member):
+                    with (folder / name).open("wb") as target:
+                        shutil.copyfileobj(source, target, 2**20)
+            archive.fileobj.read(2**20)  # gzip checks its sum only at the very end.
+    except (tarfile.TarError, EOFError, zlib.error) as error:
+        raise _RefusedError(f"it is cut off, or not a .tar.gz file ({error})") from None
+
+
+def _check_config(path: Path) -> None:
+    if not path.is_file() or path.stat().st_size > MAX_CONFIG_BYTES:
+        raise _RefusedError(f"it has no config.json, or one of more than {MAX_CONFIG_BYTES:,} bytes")
+    try:
+        config = json.loads(path.read_text(encoding="utf-8"))
+    except ValueError as error:
+        raise _RefusedError(f"config.json is not plain JSON, and Jsonnet could read your files ({error})") from None
+    for key in _BUILT_ON_LOADING:
+        if danger := next(_dangers(key, config.get(key)), None):
+            raise _RefusedError(f"{danger}. If you trust it, set {TRUST}=1")
+
+
+def _dangers(key: str, value: Any) -> Iterator[str]:
+    if key in ("_pretrained", "archive_file", "trust_remote_code", "serialization_dir", "cache_dir") and value:
+        yield f"its setting '{key}' reaches outside the archive"
+    elif isinstance(value, dict | list):
+        for name, item in value.items() if isinstance(value, dict) else ((key, item) for item in value):
+            yield from _dangers(name, item)
+    elif isinstance(value, str) and key not in ("pretrained_file", "directory", "word_pieces"):
+        if key == "language" and value.isidentifier() and not _SPACY_MODEL.fullmatch(value):
+            yield f"its setting '{key}' would have spaCy import the package {value!r}"
+        elif "://" in value:
+            yield f"its setting '{key}' would fetch {value!r}"

@@ -1,0 +1,48 @@
+"""Shorter training passages: the answer's sentence and those most easily mistaken for it."""
+
+import random
+from dataclasses import replace
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+
+from mc_plugins.data.labelling import Labelled
+from mc_plugins.text import shapes
+from mc_plugins.text.tokens import Tokens
+from mc_plugins.text.windows import Window
+
+_NOISE = 2.0
+"""In shared words. It lets in some sentences that have nothing to do with the question."""
+
+
+def excerpt(labelled: Labelled, question: Tokens, size: int, chance: random.Random) -> Labelled:
+    """Keeps the answer's sentences, and others in their order while all fit into `size` tokens."""
+    row, first, last = labelled
+    window = row.window
+    if len(window.tokens) <= size:
+        return labelled
+    asked = _content_words(question.words())
+
+    def priority(sentence: tuple[int, int, set[str]]) -> float:
+        start, stop, words = sentence
+        return np.inf if start <= last and first < stop else len(words & asked) + _NOISE * chance.random()
+
+    keep, room = np.zeros(len(window.tokens), bool), size
+    for start, stop, _ in sorted(_sentences(window), key=priority, reverse=True):
+        if stop - start <= room or room == size or (start <= last and first < stop):
+            keep[start:stop], room = True, room - (stop - start)
+    shift = first - int(np.count_nonzero(keep[:first])) if first > 0 else 0
+    shorter = Window(window.tokens[keep], window.offset, window.may_start[keep], window.may_end[keep])
+    return replace(row, window=shorter), first - shift, last - shift
+
+
+@lru_cache(maxsize=256)
+def _sentences(window: Window) -> list[tuple[int, int, set[str]]]:
+    words = window.tokens.words()
+    starts = (np.flatnonzero(window.tokens.shapes[1:] & shapes.SENTENCE_START) + 1).tolist()
+    return [(start, stop, _content_words(words[start:stop])) for start, stop in pairwise([0, *starts, len(words)])]
+
+
+def _content_words(words: list[str]) -> set[str]:
+    return {word[:5].lower() for word in words if len(word) > 3}

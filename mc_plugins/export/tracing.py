@@ -1,0 +1,42 @@
+"""A function of tensors to an ONNX graph."""
+
+import io
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+
+import torch
+from torch import Tensor, nn
+
+
+class _Traced(nn.Module):
+    def __init__(self, owner: nn.Module, function: Callable[..., Sequence[Tensor]], names: Sequence[str]) -> None:
+        super().__init__()
+        self.owner, self.function, self.names = owner, function, names
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        return tuple(self.function(dict(zip(self.names, inputs, strict=True))))
+
+
+def trace(
+    owner: nn.Module,
+    function: Callable[[dict[str, Tensor]], Sequence[Tensor]],
+    inputs: Mapping[str, Tensor],
+    outputs: Sequence[str],
+) -> bytes:
+    """`function` may use the weights of `owner`. The first two axes of every input and output stay variable.
+
+    This is torch's tracing exporter: the newer one cannot keep a recurrent layer's length variable.
+    """
+    graph = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+        torch.onnx.export(
+            _Traced(owner, function, list(inputs)).eval(),
+            tuple(inputs.values()),
+            graph,  # type: ignore[arg-type]
+            input_names=list(inputs),
+            output_names=list(outputs),
+            dynamic_axes={name: {0: f"{name}_rows", 1: f"{name}_length"} for name in (*inputs, *outputs)},
+            opset_version=18,
+            dynamo=False,
+        )
+    return graph.getvalue()

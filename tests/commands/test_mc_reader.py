@@ -1,0 +1,102 @@
+import json
+import subprocess
+
+import pytest
+
+from mc_plugins.formats.dataset import read_dataset
+from tests.runs import BIN, CASES, json_lines
+
+QUESTION, SENTENCE = "Who built the mill?", "The mill was built by Ada Fenn in 1821."
+
+
+def write_pdf(path, *pages):
+    import matplotlib
+    from matplotlib.backends.backend_pdf import PdfPages
+    from matplotlib.figure import Figure
+
+    with matplotlib.rc_context({"pdf.use14corefonts": True}), PdfPages(path) as pdf:
+        for text in pages:
+            (figure := Figure()).text(0.1, 0.5, text)
+            pdf.savefig(figure)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "place"),
+    [
+        ("notes.txt", f"\ufeffThe weir is old.\r\n\r\n{SENTENCE} It is tall.\r\n", "line 3"),
+        ("notes.MD", "# Corvel\n\nThe weir is old.\nThe mill was built by **Ada** [Fenn](a.html) in 1821.\n", "line 4"),
+        (
+            "notes.html",
+            "<script>'By Bo'</script><h1>Corvel</h1>\n<p>The mill was built\nby <b>Ada</b>&#32;Fenn in 1821.<p>End",
+            "line 3",
+        ),
+        ("notes.pdf", None, "page 2"),
+    ],
+)
+def test_each_kind_of_file_gives_the_answer_in_its_sentence_and_place(name, content, place, mc_reader, tmp_path):
+    path = tmp_path / name
+    write_pdf(path, "The weir is old.", SENTENCE) if content is None else path.write_bytes(content.encode())
+    result = json.loads(mc_reader("answer", "--question", QUESTION, path, "--json"))
+    assert [result[key] for key in ("answer", "sentence", "file", "place")] == ["Ada Fenn", SENTENCE, str(path), place]
+    assert mc_reader("answer", "-q", QUESTION, path).endswith(f"{path}, {place})\n    {SENTENCE}\n")
+
+
+def test_a_folder_is_searched_whole_and_what_is_left_out_is_named(mc_reader, tmp_path, capsys):
+    (tmp_path / "deep").mkdir()
+    (tmp_path / "deep/mill.txt").write_text(SENTENCE)
+    (tmp_path / "weir.txt").write_text("The weir was designed by Bo Tarn.")
+    (tmp_path / "photo.jpg").touch()
+    (tmp_path / "broken.pdf").write_text("%PDF-1.4 and no more")
+    with pytest.raises(SystemExit, match="1 of the files could not be read"):
+        mc_reader("answer", "-q", QUESTION, "-q", "Who designed the weir?", tmp_path, "--json")
+    printed = capsys.readouterr()
+    assert [result["answer"] for result in json_lines(printed.out)] == ["Ada Fenn", "Bo Tarn"]
+    assert "photo.jpg" in printed.err and "broken.pdf: the PDF cannot be read" in printed.err
+
+
+def test_control_characters_do_not_reach_the_terminal(mc_reader):
+    assert "\x1b" not in mc_reader("answer", "-q", QUESTION, "--passage", "The \x1b[2J mill was built by Ada Fenn.")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "squad1_clean.json",
+        "hf_flat.jsonl",
+        "hf_flat.parquet",
+        "mrqa.jsonl.gz",
+        "sheet_semicolon.csv",
+        "label_studio_export.json",
+    ],
+)
+def test_any_data_set_can_be_the_input(name, mc_reader):
+    results = json_lines(mc_reader("answer", "--input", CASES / "datasets" / name))
+    for result, example in zip(results, read_dataset(CASES / "datasets" / name).examples, strict=True):
+        assert (result["id"], result["answer"]) == (example.id, example.passage[result["start"] : result["end"]])
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("empty_passage", "passage is empty"), ("blank_question", "question is blank")]
+)
+def test_a_faulty_line_gets_an_error_record(name, cause, mc_reader, tmp_path, capsys):
+    with pytest.raises(SystemExit, match="1 of 1"):
+        mc_reader("answer", "--input", CASES / "predict" / f"{name}.jsonl", "--output", tmp_path / "out.jsonl")
+    assert (
+        f"line 1: the {cause}" in json.loads((tmp_path / "out.jsonl").read_text())["error"] in capsys.readouterr().err
+    )
+
+
+def test_a_missing_input_leaves_the_output_file_alone(mc_reader, tmp_path):
+    (tmp_path / "out.jsonl").write_text("earlier")
+    with pytest.raises(SystemExit, match="No such file"):
+        mc_reader("answer", "--input", tmp_path / "missing", "--output", tmp_path / "out.jsonl")
+    assert (tmp_path / "out.jsonl").read_text() == "earlier"
+
+
+def test_a_pipe_is_answered_line_by_line():
+    command = [BIN / "mc-reader", "answer", "--input", "-"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        for number in range(2):
+            print(json.dumps({"id": number, "question": QUESTION, "passage": SENTENCE}), file=process.stdin, flush=True)
+            assert json.loads(process.stdout.readline())["id"] == number
+    assert process.returncode == 0

@@ -1,0 +1,73 @@
+"""Short runs on the bundled sample."""
+
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import torch
+
+from mc_plugins.formats.dataset import read_dataset
+from mc_plugins.locations import CONFIGS, SAMPLE, SHIPPED_READER
+from mc_plugins.training.configs import read_config
+from mc_plugins.training.launch import launch
+
+ROOT = Path(__file__).parents[1]
+CASES = ROOT / "fixtures" / "cases"
+BIN = Path(sys.executable).parent
+ALL_CONFIGS = sorted(path.stem for path in CONFIGS.glob("*.jsonnet"))
+TABLE = "model.text_field_embedder.token_embedders.tokens"
+DEV = read_dataset(SAMPLE / "dev.json").examples
+SHORT = {
+    "dataset_reader.max_instances": 48,
+    "validation_dataset_reader.max_instances": 21,
+    "data_loader.batch_size": 8,
+    "trainer.num_epochs": 2,
+}
+_WITHOUT_THE_HUB = dict.fromkeys(
+    (f"{TABLE}.pretrained_file", "dataset_reader.word_pieces", "validation_dataset_reader.word_pieces"),
+    str(SHIPPED_READER),
+)
+
+
+def short_config(name, overrides=None):
+    return read_config(name, SHORT | (_WITHOUT_THE_HUB if name == "fast_cnn" else {}) | (overrides or {}))
+
+
+def train(name, folder, overrides=None, **options):
+    launch(short_config(name, overrides), folder, **options)
+    return folder
+
+
+def metrics(folder):
+    return json.loads((folder / "metrics.json").read_text())
+
+
+def same_weights(one, other):
+    first, second = (torch.load(folder / "best.th") for folder in (one, other))
+    return first.keys() == second.keys() and all(torch.equal(first[name], second[name]) for name in first)
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def python(code, *arguments, **options):
+    done = subprocess.run([sys.executable, "-c", code, *map(str, arguments)], capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def in_process(program, run, monkeypatch, capsys):
+    def command(*arguments):
+        monkeypatch.setattr(sys, "argv", [program, *map(str, arguments)])
+        capsys.readouterr()
+        handler = signal.getsignal(signal.SIGTERM)
+        try:
+            run()
+        finally:
+            signal.signal(signal.SIGTERM, handler)
+        return capsys.readouterr().out
+
+    return command

@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+import torch
+
+from mc_plugins.answering.ranking import Calibration
+from mc_plugins.data.rows import Row
+from mc_plugins.formats.example import Example, Span
+from mc_plugins.text.tokenizer import Tokenizer
+from mc_plugins.text.windows import Windowing
+from mc_plugins.training.calibration import calibrate
+from mc_plugins.training.optimizers import Muon, orthogonalized
+from mc_plugins.training.schedule import TrapezoidSchedule
+
+
+def test_the_schedule_rises_holds_and_falls():
+    optimizer = torch.optim.SGD([torch.nn.Parameter(torch.ones(1))], lr=4.0)
+    schedule, rates = TrapezoidSchedule(optimizer, 2, 5, warmup=0.2, decay=0.4), []
+    for step in range(1, 11):
+        schedule.step_batch(step)
+        rates.append(optimizer.param_groups[0]["lr"])
+    assert rates == [2, 4, 4, 4, 4, 4, 4, 3, 2, 1]
+
+
+@pytest.mark.parametrize("shape", [(2, 16, 40), (2, 40, 16)])
+def test_orthogonalizing_keeps_the_directions_and_evens_their_sizes(shape):
+    matrices = torch.randn(shape)
+    left, _, right = torch.linalg.svd(matrices, full_matrices=False)
+    sizes = left.mT @ orthogonalized(matrices) @ right.mT
+    diagonal = sizes.diagonal(dim1=1, dim2=2)
+    torch.testing.assert_close(sizes, diagonal.diag_embed(), atol=1e-3, rtol=0)
+    assert diagonal.min() > 0.65 and diagonal.max() < 1.25
+
+
+def test_muon_fits_weights_and_biases():
+    student, teacher, inputs = torch.nn.Linear(16, 16), torch.nn.Linear(16, 16), torch.randn(200, 16)
+    optimizer = Muon(list(student.named_parameters()), lr=0.01, matrix_lr=0.01)
+    for _ in range(200):
+        optimizer.zero_grad()
+        (student(inputs) - teacher(inputs).detach()).square().mean().backward()
+        optimizer.step()
+    torch.testing.assert_close(student.state_dict(), teacher.state_dict(), atol=0.03, rtol=0)
+
+
+def scored(gaps, golds):
+    """Two-word passages, where the first word's score leads by `gap` and the span of both is ruled out."""
+    (window,) = Windowing()(Tokenizer.for_words()(["oak elm"])[0])
+    answers = {"oak": (Span("oak", 0),), "elm": (Span("elm", 4),), "": ()}
+    rows = [Row(Example(str(n), "oak elm", "?", answers[gold]), window, version_2=True) for n, gold in enumerate(golds)]
+    return [(rows, np.array([[gap - 50, 0] for gap in gaps]), np.array([[50.0, 0]] * len(gaps)))]
+
+
+def test_calibration_finds_the_temperature_that_made_the_labels():
+    chance = np.random.default_rng(0)
+    gaps = chance.uniform(0, 6, 3000)
+    golds = np.where(chance.random(3000) < 1 / (1 + np.exp(-gaps / 2)), "oak", "elm")
+    assert calibrate(scored(gaps, golds), Calibration()).temperature == pytest.approx(2, abs=0.2)
+
+
+def test_the_null_score_separates_the_unanswerable_questions():
+    batches = scored([1.0] * 100 + [3.0] * 200, [""] * 100 + ["oak"] * 200)
+    assert 1 < calibrate(batches, Calibration(null_score=0)).null_score < 3
+    assert calibrate(batches, Calibration()).null_score is None
+
+
+def test_a_small_holdout_leaves_the_calibration_as_it_is():
+    assert calibrate(scored([1.0] * 9, ["elm"] * 9), Calibration(1.3, -2)) == Calibration(1.3, -2)
