@@ -10,6 +10,7 @@ import torch
 
 from mc_plugins.formats.dataset import read_dataset
 from mc_plugins.locations import CONFIGS, SAMPLE, SHIPPED_READER
+from mc_plugins.modules.word_vectors import NO_VECTORS
 from mc_plugins.training.configs import read_config
 from mc_plugins.training.launch import launch
 
@@ -25,6 +26,7 @@ SHORT = {
     "data_loader.batch_size": 8,
     "trainer.num_epochs": 2,
 }
+RANDOM_VECTORS = {f"{TABLE}.pretrained_file": NO_VECTORS}
 _WITHOUT_THE_HUB = dict.fromkeys(
     (f"{TABLE}.pretrained_file", "dataset_reader.word_pieces", "validation_dataset_reader.word_pieces"),
     str(SHIPPED_READER),

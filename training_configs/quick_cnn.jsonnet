@@ -3,15 +3,16 @@ local base = import 'lib/base.libsonnet';
 local layers = import 'lib/layers.libsonnet';
 
 base {
-  recipe+:: { epochs: 1, lr: 3e-3, matrix_lr: 0.01, weight_decay: 0.02 },
+  recipe+:: { epochs: 2, batch_size: 64, lr: 1e-2, matrix_lr: 0.025, weight_decay: 0.02 },
   width:: 96,
-  pieces:: 'sentence-transformers/all-MiniLM-L6-v2',
+  // The shipped reader has MiniLM's tokenizer and table, which no training changes, so nothing is downloaded.
+  pieces:: 'MC_READER',
   text+:: {
     word_pieces: $.pieces,
     token_indexers: { tokens: 'mc_pieces', word_shapes: 'mc_shapes' },
     lexical_weight: 0.3,
   },
-  dataset_reader+: { distractor_share: 0.05, unrelated_share: 0.02 },
+  dataset_reader+: { distractor_share: 0.05, unrelated_share: 0.02, excerpt_size: 72 },
   model+: {
     local dropout = $.recipe.dropout,
     text_field_embedder: { token_embedders: {
@@ -28,5 +29,6 @@ base {
     span_head: 'pointwise',
     objective: 'joint',
   },
+  data_loader+: { max_batches: 1250 },
   trainer+: { optimizer+: { type: 'mc_muon', matrix_lr: $.recipe.matrix_lr }, grad_norm: 1.0 },
 }

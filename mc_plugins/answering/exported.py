@@ -92,7 +92,6 @@ class _Graph:
         options.intra_op_num_threads = 1
         options.log_severity_level = 4
         options.enable_mem_pattern = False  # It plans for each shape, and shapes seldom repeat.
-        options.add_session_config_entry("session.set_denormal_as_zero", "1")
         self._session = onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
         self._inputs = [node.name for node in self._session.get_inputs()]
         self._outputs = [node.name for node in self._session.get_outputs()]

@@ -12,6 +12,8 @@ from mc_plugins.answering.decoding import best_spans, log_mass, spans_by_score
 from mc_plugins.text.features import padded
 from mc_plugins.text.windows import Window
 
+_TIE_BREAK = 2e-6
+
 
 @dataclass(frozen=True)
 class Calibration:
@@ -43,7 +45,7 @@ class Ranking:
         self.log_mass = -math.inf
 
     def add(self, spans: list[Candidate], mass: float) -> None:
-        best_of_text = {span.text: span for span in sorted(self.spans + spans, reverse=True)}
+        best_of_text = {span.text: span for span in sorted(self.spans + spans, reverse=True) if span.text}
         self.spans = sorted(best_of_text.values())[: self.size]
         self.log_mass = float(np.logaddexp(self.log_mass, mass))
 
@@ -72,6 +74,8 @@ class Reading(NamedTuple):
 def rank(readings: Sequence[Reading], start: NDArray, end: NDArray) -> None:
     """Adds the spans of a batch, given as (readings, length) scores, to their questions' rankings."""
     length = start.shape[1]
+    # Repeated text gives equal scores. The earlier place wins, and not the rounding errors of one batch's shape.
+    start, end = (scores - _TIE_BREAK * np.arange(length) for scores in (start, end))
     priors = np.array([[reading.prior] for reading in readings])
     temperatures = np.array([[reading.ranking.calibration.temperature] for reading in readings])
     start = np.where(padded([reading.window.may_start for reading in readings], length, bool), start + priors, -np.inf)

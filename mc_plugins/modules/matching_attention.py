@@ -19,7 +19,7 @@ class MatchingAttention(QuestionAttention):
     U_i = sum_j softmax_j(S_ij) norm(q_j);  s = attention pooling of norm(q)
     output_i = c_i + M [U_i; norm(c_i) * U_i; norm(c_i) * s]
 
-    A word's features are its best cosine to a word of the other text; whether it occurs there; that, divided by how
+    A word's features are its best cosine to a word of the other text, if above 0; whether it occurs there; that, divided by how
     often the passage has it; and whether it occurs there with its left, or its right, neighbour. As they enter here,
     the phrase layer does not depend on the question.
     """
@@ -49,7 +49,7 @@ class MatchingAttention(QuestionAttention):
         same = ((passage.ids.unsqueeze(2) == question.ids.unsqueeze(1)) & real).to(cosine.dtype)
         pair = same[:, 1:, 1:] * same[:, :-1, :-1]
         rare = same / same.sum(1, keepdim=True).clamp(min=1)
-        matches = torch.stack([cosine, same, rare, pad(pair, (1, 0, 1, 0)), pad(pair, (0, 1, 0, 1))], dim=1)
+        matches = torch.stack([cosine.relu(), same, rare, pad(pair, (1, 0, 1, 0)), pad(pair, (0, 1, 0, 1))], dim=1)
         states = passage.states + self.passage_features(2 * matches.amax(3).transpose(1, 2))
         asked = self.question_norm(question.states + self.question_features(2 * matches.amax(2).transpose(1, 2)))
         normed = self.passage_norm(states)

@@ -44,7 +44,7 @@ class Muon(FusedAdamW):
         model_parameters: list[tuple[str, Any]],
         lr: float = 3e-3,
         matrix_lr: float = 0.01,
-        momentum: float = 0.95,
+        momentum: float = 0.85,
         betas: tuple[float, float] = (0.9, 0.98),
         weight_decay: float = 0.0,
     ) -> None:

@@ -39,9 +39,10 @@ def test_the_first_command_learns_the_sample_and_says_little(tmp_path):
     ],
 )
 def test_a_mistake_gives_one_message_and_leaves_no_folder(overrides, message, allennlp, tmp_path):
-    no_download = {f"{TABLE}.pretrained_file": "unused"} if "train_data_path" in overrides else {}
     with pytest.raises(SystemExit, match=re.escape(message)):
-        allennlp("train", "cnn_bidaf", "-s", tmp_path / "run", "-o", json.dumps(runs.SHORT | no_download | overrides))
+        allennlp(
+            "train", "cnn_bidaf", "-s", tmp_path / "run", "-o", json.dumps(runs.SHORT | runs.RANDOM_VECTORS | overrides)
+        )
     assert not (tmp_path / "run").exists()
 
 

@@ -74,10 +74,10 @@ def test_huggingface_adamw_and_reduce_on_plateau_still_work():
 
 
 def test_pushing_to_the_hub_says_what_to_do_instead():
-    from allennlp.common import push_to_hf
+    from allennlp.common.push_to_hf import HfFolder
 
     with pytest.raises(OSError, match="hf upload"):
-        push_to_hf.HfFolder.get_token()
+        HfFolder.get_token()
 
 
 def test_cached_path_gives_a_local_file_back_and_still_reads_inside_archives(tmp_path):

@@ -18,7 +18,7 @@ DEV_FILE = str(SAMPLE / "dev.json")
 
 
 def reader(**options):
-    return DatasetReader.from_params(Params({"type": "mc_squad", **options}))
+    return DatasetReader.from_params(Params({"type": "mc_squad", **options}).duplicate())
 
 
 def labelled_text(instance):

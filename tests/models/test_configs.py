@@ -157,20 +157,23 @@ def test_the_papers_recipe_is_an_overlay(tmp_path):
 
 def test_evaluation_reads_every_window_as_prediction_does(trained, allennlp):
     windows = {f"validation_dataset_reader.{key}": value for key, value in (("window_size", 24), ("window_overlap", 5))}
-    overrides = windows | {"validation_dataset_reader.lexical_weight": 0.5}
+    overrides = windows | {
+        "validation_dataset_reader.lexical_weight": 0.5,
+        "validation_dataset_reader.max_instances": None,
+    }
     archive = trained("finetune") / "model.tar.gz"
     metrics = json.loads(
         allennlp("evaluate", archive, SAMPLE / "dev.json", "-o", json.dumps(overrides), "--batch-size", 5)
     )
-    results = Predictor.from_path(archive, overrides=overrides).predict_batch_json(requests(DEV[:21]))
-    expected = em_and_f1((result["answer"] for result in results), DEV[:21])
+    results = Predictor.from_path(archive, overrides=overrides).predict_batch_json(requests(DEV))
+    expected = em_and_f1((result["answer"] for result in results), DEV)
     assert (100 * metrics["em"], 100 * metrics["f1"]) == pytest.approx(expected)
     assert expected[1] > 50
 
 
 def test_squad_2_teaches_no_answer_and_is_scored_by_its_rule(tmp_path):
     data = str(CASES / "datasets" / "squad2_impossible.json")
-    overrides = {"train_data_path": data, "test_data_path": data, "trainer.num_epochs": 25}
+    overrides = {"train_data_path": data, "test_data_path": data, "trainer.num_epochs": 25} | runs.RANDOM_VECTORS
     folder = runs.train("gru_baseline", tmp_path / "run", overrides)
     assert runs.metrics(folder)["test_f1"] == runs.metrics(folder)["test_span_acc"] == 1
 

@@ -21,19 +21,23 @@ class Seen(TrainerCallback):
             os._exit(1)
 """
 # 41 questions make 6 batches of up to 7; the holdout's windows make an odd number, and split questions among workers.
-UNEVEN = runs.SHORT | {
-    "train_data_path": str(SAMPLE / "dev.json"),
-    "validation_data_path": str(SAMPLE / "dev.json"),
-    "test_data_path": str(SAMPLE / "dev.json"),
-    "dataset_reader.max_instances": 41,
-    "data_loader.batch_size": 9,
-    "validation_dataset_reader.max_instances": 53,
-    "validation_dataset_reader.window_size": 40,
-    "validation_dataset_reader.window_overlap": 6,
-    "validation_data_loader.batch_size": 8,
-    "model.dropout": 0.1,
-    "trainer.callbacks": ["seen"],
-}
+UNEVEN = (
+    runs.SHORT
+    | runs.RANDOM_VECTORS
+    | {
+        "train_data_path": str(SAMPLE / "dev.json"),
+        "validation_data_path": str(SAMPLE / "dev.json"),
+        "test_data_path": str(SAMPLE / "dev.json"),
+        "dataset_reader.max_instances": 41,
+        "data_loader.batch_size": 9,
+        "validation_dataset_reader.max_instances": 53,
+        "validation_dataset_reader.window_size": 40,
+        "validation_dataset_reader.window_overlap": 6,
+        "validation_data_loader.batch_size": 8,
+        "model.dropout": 0.1,
+        "trainer.callbacks": ["seen"],
+    }
+)
 
 
 def start(folder, name, distributed, *arguments):
