@@ -10,7 +10,7 @@ base {
   text+:: {
     word_pieces: $.pieces,
     token_indexers: { tokens: 'mc_pieces', word_shapes: 'mc_shapes' },
-    lexical_weight: 0.3,
+    lexical_weight: 0.5,
   },
   dataset_reader+: { distractor_share: 0.05, unrelated_share: 0.02, excerpt_size: 72 },
   model+: {
@@ -29,6 +29,6 @@ base {
     span_head: 'pointwise',
     objective: 'joint',
   },
-  data_loader+: { max_batches: 1250 },
+  data_loader+: { max_batches: 1050 },
   trainer+: { optimizer+: { type: 'mc_muon', matrix_lr: $.recipe.matrix_lr }, grad_norm: 1.0 },
 }

@@ -48,7 +48,7 @@ def check_contract(slot: Any, config: dict[str, Any] | str, input_dim: int = 16,
 
 
 def _inputs(passage_lengths: Sequence[int], question_lengths: Sequence[int], dim: int) -> Inputs:
-    inputs = {}
+    inputs: Inputs = {}
     for name, lengths in (("passage", passage_lengths), ("question", question_lengths)):
         mask = torch.arange(max(lengths)) < torch.tensor(lengths).unsqueeze(1)
         ids = torch.randint(1, 6, mask.shape)

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from mc_plugins.analysis.figures import LONG_SPAN_WORDS
 from mc_plugins.analysis.runs import System
@@ -24,7 +24,7 @@ def example_sections(
     def column(name: str) -> NDArray:
         return np.array([system.questions[name] for system in systems])
 
-    def spread(wanted: NDArray) -> list[int]:
+    def spread(wanted: ArrayLike) -> list[int]:
         found = np.flatnonzero(wanted)
         return found[np.linspace(0, len(found) - 1, min(len(found), _EXAMPLES_OF_A_KIND)).astype(int)].tolist()
 
@@ -32,7 +32,9 @@ def example_sections(
         "Chosen questions": np.flatnonzero(np.isin(ids, chosen)).tolist(),
         "The runs disagree": spread(np.ptp(column("f1"), axis=0) == 1),
         "Every run is wrong": spread(column("f1").max(axis=0) == 0),
-        "End before start, if each were chosen alone": spread(column("crossed").any(axis=0)),
+        "End before start, if each were chosen alone": spread(
+            column("crossed")[[each.chooses_ends_alone for each in systems]].any(axis=0)
+        ),
         "Very long spans": spread((column("words") > LONG_SPAN_WORDS).any(axis=0)),
     }
     return {
@@ -48,7 +50,8 @@ def _example(systems: Sequence[System], example: Example, index: int) -> dict[st
     for system in systems:
         found = {name: values[index] for name, values in system.questions.items()}
         parts = _marked(example.passage, range(found["start"], found["end"]), gold)
-        answers.append(found | {"name": system.name, "parts": parts})
+        crossed = found["crossed"] and system.chooses_ends_alone
+        answers.append(found | {"name": system.name, "parts": parts, "crossed": crossed})
     golds = list(dict.fromkeys(answer.text for answer in example.answers))
     return {"id": example.id, "question": example.question, "golds": golds, "answers": answers}
 

@@ -54,7 +54,9 @@ def _figures(system: System) -> dict[str, Any]:
         found |= {
             "by_type": _grouped(system, types, sorted(set(types), key=lambda kind: (-np.sum(types == kind), kind))),
             "by_answer_words": _grouped(system, lengths, list(_LENGTHS)),
-            "end_before_start": 100 * float(system.per_question("crossed").mean()),
+            "end_before_start": 100 * float(system.per_question("crossed").mean())
+            if system.chooses_ends_alone
+            else None,
             "long_spans": 100 * float(np.mean(long_spans)),
         }
     return found

@@ -30,6 +30,12 @@ class System:
         """The first seed's columns."""
         return self.records[0]["questions"]
 
+    @property
+    def chooses_ends_alone(self) -> bool:
+        """Under the joint objective a start's score means nothing without an end's."""
+        objective = self.records[0]["config"]["model"].get("objective") or "independent"
+        return (objective if isinstance(objective, str) else objective.get("type", "independent")) == "independent"
+
     def per_question(self, column: str) -> NDArray:
         """The mean over the seeds."""
         return np.mean([record["questions"][column] for record in self.records], axis=0)

@@ -39,6 +39,7 @@ class Sweep:
     def __init__(self, config: Params, space: SearchSpace, folder: Path, seeds: int, packages: list[str]) -> None:
         with needing("research"):
             import optuna
+            from optuna.storages.journal import JournalFileBackend
         if "validation_data_path" not in config:
             raise InputError("a sweep compares runs on the holdout, and this config has none")
         self._optuna, self._space, self._folder, self._seeds, self._packages = optuna, space, folder, seeds, packages
@@ -48,7 +49,7 @@ class Sweep:
             raise InputError(f"{folder}: the folder is not empty, and not that of a sweep")
         folder.mkdir(parents=True, exist_ok=True)
         optuna.logging.set_verbosity(optuna.logging.ERROR)
-        storage = optuna.storages.JournalStorage(optuna.storages.journal.JournalFileBackend(str(folder / "study.log")))
+        storage = optuna.storages.JournalStorage(JournalFileBackend(str(folder / "study.log")))
         self.study = optuna.create_study(storage=storage, study_name="sweep", direction="maximize", load_if_exists=True)
         terms = {"config": self._config, "space": space.definition, "seeds": seeds}
         if self.study.user_attrs.get("terms", terms) != terms:

@@ -16,7 +16,7 @@ def tables(figures: list[dict[str, Any]]) -> dict[str, Table]:
         found["By answer length"] = _grouped(scored, "by_answer_words", "Words")
         found["Error kinds"] = [
             ["Run", "End before start", f"Spans of over {LONG_SPAN_WORDS} words"],
-            *([each["name"], f"{each['end_before_start']:.1f}%", f"{each['long_spans']:.1f}%"] for each in scored),
+            *([each["name"], _share(each["end_before_start"]), _share(each["long_spans"])] for each in scored),
         ]
     return found
 
@@ -24,6 +24,10 @@ def tables(figures: list[dict[str, Any]]) -> dict[str, Table]:
 def markdown(table: Table) -> str:
     rows = [[re.sub(r"[|<>\[\]*`\\]", r"\\\g<0>", " ".join(cell.split())) for cell in row] for row in table]
     return "".join(f"| {' | '.join(row)} |\n" for row in (rows[0], ["---"] * len(rows[0]), *rows[1:]))
+
+
+def _share(value: float | None) -> str:
+    return "-" if value is None else f"{value:.1f}%"
 
 
 def _pair(scores: dict[str, float] | None) -> str:

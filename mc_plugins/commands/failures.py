@@ -11,6 +11,8 @@ from mc_plugins.errors import InputError, TrainingError
 @contextmanager
 def one_message(program: str, *more: type[Exception]) -> Iterator[None]:
     """With ALLENNLP_DEBUG set, the traceback is shown instead."""
+    expected: tuple[type[Exception], ...] = (InputError, TrainingError, OSError, *more)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         yield
         sys.stdout.flush()
@@ -19,8 +21,8 @@ def one_message(program: str, *more: type[Exception]) -> Iterator[None]:
         sys.exit(141)
     except KeyboardInterrupt:
         sys.exit(130)
-    except (InputError, TrainingError, OSError, *more) as error:
+    except expected as error:
         if os.environ.get("ALLENNLP_DEBUG"):
             raise
-        named = isinstance(error, OSError) and error.filename
-        sys.exit(f"{program}: error: {f'{error.filename}: {error.strerror}' if named else str(error).strip()}")
+        message = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
+        sys.exit(f"{program}: error: {message.strip()}")

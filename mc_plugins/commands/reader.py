@@ -1,7 +1,6 @@
 """The `mc-reader` command. It imports neither torch nor AllenNLP."""
 
 import argparse
-import sys
 from functools import partial
 
 from mc_plugins.answering.reader import Reader, check_top_k
@@ -37,7 +36,6 @@ def run() -> None:
             answer.error("--input holds its own passages, so give no files and no --passage with it")
         if args.question and (bool(args.files) == (args.passage is not None) or args.output):
             answer.error("--question needs either files or --passage, and prints its answers")
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     with one_message("mc-reader"):
         (_serve if args.command == "serve" else _answer)(args)
 

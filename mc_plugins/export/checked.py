@@ -35,9 +35,11 @@ class Difference:
         )
 
 
-def export(archive_file: str, folder: Path, int8: bool = False, data: str | None = None) -> Difference:
+def export(
+    archive_file: str, folder: Path, int8: bool = False, data: str | None = None, overrides: str = ""
+) -> Difference:
     """`data` holds the questions to compare on. Without it, they are the bundled sample's."""
-    archive = archival.load_archive(archive_file)
+    archive = archival.load_archive(archive_file, overrides=overrides)
     network = ArchiveNetwork(archive.model, archive.validation_dataset_reader)
     folder.absolute().parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.absolute().parent, prefix=".export-") as name:

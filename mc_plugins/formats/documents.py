@@ -65,7 +65,7 @@ def _markdown(content: bytes) -> Iterator[tuple[int, str]]:
         if block.type == "html_block":
             yield from ((line + inner - 1, text) for inner, text in _html(block.content))
         elif block.children is None:
-            yield line, block.content
+            yield from enumerate(block.content.splitlines(keepends=True), line + (block.type == "fence"))
         for part in block.children or ():
             if part.type in ("softbreak", "hardbreak"):
                 line += 1
@@ -78,8 +78,10 @@ def _markdown(content: bytes) -> Iterator[tuple[int, str]]:
 def _html(content: bytes | str) -> Iterator[tuple[int, str]]:
     with needing("documents"):
         import bs4
+    # Left to itself, Beautiful Soup guesses an encoding even for valid UTF-8.
+    encoding = bs4.dammit.EncodingDetector.find_declared_encoding(content, is_html=True) or "utf-8"
     with warnings.catch_warnings(action="ignore"):
-        page = bs4.BeautifulSoup(content, "html.parser")
+        page = bs4.BeautifulSoup(content, "html.parser", from_encoding=encoding)
     line, gap = 1, ""
     stack: list[bs4.PageElement | None] = [page]  # None marks the end of a block.
     while stack:

@@ -77,7 +77,7 @@ class Bidaf(Model):
         width = self.attention.get_output_dim()
         self.modeling_layer = build_encoder(modeling_layer, width, "modeling_layer") if modeling_layer else None
         self.span_head = span_head.construct(
-            input_dim=self.modeling_layer.get_output_dim() if modeling_layer else width
+            input_dim=width if self.modeling_layer is None else self.modeling_layer.get_output_dim()
         )
         self.objective = objective or IndependentObjective()
         self.metrics = SpanMetrics(lambda: self.calibration)

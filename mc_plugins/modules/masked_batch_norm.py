@@ -46,7 +46,7 @@ class _Training(torch.autograd.Function):
         return outputs, mean, variance
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor, *_: Tensor) -> tuple:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor, *_: Tensor) -> tuple:
         centred, outputs, keep, weight, precision, count = context.saved_tensors
         inner = torch.addcmul(keep, outputs, outputs, value=-1).mul_(gradient)
         for_bias, for_weight = inner.sum(0), (inner * centred).sum(0) * precision

@@ -19,9 +19,9 @@ class MatchingAttention(QuestionAttention):
     U_i = sum_j softmax_j(S_ij) norm(q_j);  s = attention pooling of norm(q)
     output_i = c_i + M [U_i; norm(c_i) * U_i; norm(c_i) * s]
 
-    A word's features are its best cosine to a word of the other text, if above 0; whether it occurs there; that, divided by how
-    often the passage has it; and whether it occurs there with its left, or its right, neighbour. As they enter here,
-    the phrase layer does not depend on the question.
+    A word's features are its best cosine to a word of the other text, if above 0; whether it occurs there; that,
+    divided by how often the passage has it; and whether it occurs there with its left, or its right, neighbour. As they
+    enter here, the phrase layer does not depend on the question.
     """
 
     def __init__(self, input_dim: int) -> None:

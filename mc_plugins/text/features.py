@@ -1,7 +1,7 @@
 """Tokens to the integer arrays that a network reads. 0 is always padding."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -53,7 +53,12 @@ def shape_ids(tokens: Tokens, vocabulary: Mapping[str, int]) -> NDArray[np.uint8
     return tokens.shapes
 
 
-FEATURES = {"words": word_ids, "characters": character_ids, "pieces": piece_ids, "shapes": shape_ids}
+FEATURES: dict[str, Callable[[Tokens, Mapping[str, int]], NDArray]] = {
+    "words": word_ids,
+    "characters": character_ids,
+    "pieces": piece_ids,
+    "shapes": shape_ids,
+}
 
 
 def padded(arrays: Sequence[NDArray], length: int | None = None, dtype: Any = np.int64) -> NDArray:

@@ -23,7 +23,7 @@ class Tokenizer:
     def __init__(self, definition: str) -> None:
         """`definition` is the text of a `tokenizer.json`."""
         # Text that spells a special token, such as "[PAD]", stays text.
-        plain = {"added_tokens": [], "post_processor": None, "truncation": None, "padding": None}
+        plain: dict[str, object] = {"added_tokens": [], "post_processor": None, "truncation": None, "padding": None}
         self.definition = json.dumps(json.loads(definition) | plain, separators=(",", ":"))
         self._backend = tokenizers.Tokenizer.from_str(self.definition)
 

@@ -1,7 +1,7 @@
 """Optimizers with few kernel launches a step, which matters for networks this small."""
 
 from collections import defaultdict
-from typing import Any, Optional
+from typing import Any
 
 import torch
 from allennlp.training.optimizers import Optimizer
@@ -58,7 +58,7 @@ class Muon(FusedAdamW):
         self.add_param_group({"params": list(matrices.values()), **options})
 
     @torch.no_grad()
-    def step(self, closure: Optional[Any] = None) -> None:
+    def step(self, closure: None = None) -> None:  # type: ignore[override]
         group = self.param_groups.pop()
         try:
             super().step(closure)

@@ -22,6 +22,8 @@ from mc_plugins.training.trainer import ReaderTrainer
 class ReaderRun(TrainModel):
     """Fills in the data's placeholders, trains, calibrates on the holdout, scores dev and writes the run's record."""
 
+    evaluation_data_loader: DataLoader | None
+
     @classmethod
     def from_params(cls, params: Params, *args: Any, **extras: Any) -> "ReaderRun":
         resolve_inputs(params.params)
@@ -40,7 +42,7 @@ class ReaderRun(TrainModel):
         if self.trainer._validation_data_loader is not None:
             self._calibrate(self.trainer._validation_data_loader)
         self.trainer.save_best()
-        scored = []
+        scored: list = []
         if self.evaluate_on_test and self.evaluation_data_loader is not None:
             test_metrics, scored = self._test(self.evaluation_data_loader)
             metrics |= {f"test_{name}": value for name, value in test_metrics.items()}

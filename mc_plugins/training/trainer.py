@@ -35,6 +35,8 @@ class ReaderTrainer(GradientDescentTrainer):
     `precision` is "fp32", "bf16", or "auto": bf16 on a GPU that has it. Validation is always in fp32.
     """
 
+    _total_batches_completed: int
+
     def __init__(self, *args: Any, precision: str = "auto", **kwargs: Any) -> None:
         known = GradientDescentTrainer.__init__.__code__.co_varnames
         if unknown := [key for key in kwargs if key not in known]:
