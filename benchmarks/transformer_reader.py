@@ -42,7 +42,7 @@ class TransformerReader:
         self._session = onnxruntime.InferenceSession(folder / "int8.onnx")
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_WINDOW, _STRIDE, "only_second")
+        self._tokenizer.enable_truncation(_WINDOW, stride=_STRIDE, strategy="only_second")
 
     def answers(self, examples: Sequence[Example]) -> list[str]:
         coded = self._tokenizer.encode_batch([(example.question, example.passage) for example in examples])

@@ -1,19 +1,24 @@
 """The `allennlp` command: the stock one, with our subcommands and without tracebacks for mistakes."""
 
+import gc
 import logging
 import os
 import sys
 
+from mc_plugins.collector import collector_paused
 from mc_plugins.commands.failures import one_message
 
 
 def run() -> None:
-    from allennlp.commands import main
-    from allennlp.common.checks import ConfigurationError
-    from allennlp.common.util import SigTermReceived, install_sigterm_handler
+    with collector_paused():
+        from allennlp.commands import main
+        from allennlp.common.checks import ConfigurationError
+        from allennlp.common.util import SigTermReceived, install_sigterm_handler
 
-    from mc_plugins.commands import check_data, evaluate, export, predict, report, sweep, train  # noqa: F401
-    from mc_plugins.training.allocator import keep_freed_memory
+        from mc_plugins.commands import check_data, evaluate, export, predict, report, sweep, train  # noqa: F401
+        from mc_plugins.training.allocator import keep_freed_memory
+
+        gc.freeze()  # Nor need it walk torch's modules later, or at the exit.
 
     level = "DEBUG" if os.environ.get("ALLENNLP_DEBUG") else os.environ.get("ALLENNLP_LOG_LEVEL", "WARNING")
     logging.basicConfig(format="%(levelname)s: %(message)s", level=logging.getLevelNamesMapping().get(level))

@@ -3,8 +3,9 @@
 import logging
 import os
 import sys
+import tarfile
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from types import ModuleType
 from typing import Any
 
@@ -48,6 +49,18 @@ def _register_on_demand(registrable: ModuleType) -> None:
     base.from_params = classmethod(from_params_on_demand)
 
 
+def _overlay(module: ModuleType, **changes: Any) -> ModuleType:
+    copy = ModuleType(module.__name__)
+    vars(copy).update(vars(module), **changes)
+    return copy
+
+
+def _safe_and_quick_archives(archival: ModuleType) -> None:
+    """Deflating weights saves under a tenth of their size, and inflating them is a good part of every start-up."""
+    make_safe(archival)
+    vars(archival)["tarfile"] = _overlay(tarfile, open=partial(tarfile.open, compresslevel=0))
+
+
 def _drop_verbose(schedulers: ModuleType) -> None:
     """torch's `ReduceLROnPlateau` no longer takes `verbose`. Only this module sees the lenient one."""
     torch = schedulers.torch
@@ -55,13 +68,8 @@ def _drop_verbose(schedulers: ModuleType) -> None:
     def plateau(*args: Any, verbose: bool = False, **options: Any) -> Any:
         return torch.optim.lr_scheduler.ReduceLROnPlateau(*args, **options)
 
-    def overlay(module: ModuleType, **changes: Any) -> ModuleType:
-        copy = ModuleType(module.__name__)
-        vars(copy).update(vars(module), **changes)
-        return copy
-
-    lenient = overlay(torch.optim.lr_scheduler, ReduceLROnPlateau=plateau)
-    vars(schedulers)["torch"] = overlay(torch, optim=overlay(torch.optim, lr_scheduler=lenient))
+    lenient = _overlay(torch.optim.lr_scheduler, ReduceLROnPlateau=plateau)
+    vars(schedulers)["torch"] = _overlay(torch, optim=_overlay(torch.optim, lr_scheduler=lenient))
 
 
 def _worth_showing(record: logging.LogRecord) -> bool:
@@ -89,7 +97,7 @@ def _keep_parameter_dump_off_the_terminal(common_logging: ModuleType) -> None:
 PATCHES: dict[str, Callable[[ModuleType], None]] = {
     "allennlp.common.plugins": _skip_importing_everything,
     "allennlp.common.registrable": _register_on_demand,
-    "allennlp.models.archival": make_safe,
+    "allennlp.models.archival": _safe_and_quick_archives,
     "allennlp.common.logging": _keep_parameter_dump_off_the_terminal,
     "allennlp.training.learning_rate_schedulers.pytorch_lr_schedulers": _drop_verbose,
 }

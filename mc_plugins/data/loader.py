@@ -1,8 +1,6 @@
 """The tuned data loader."""
 
-import gc
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, Optional
 
@@ -11,6 +9,7 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.common.util import is_distributed
 from allennlp.data import DataLoader, DatasetReader, Instance, Vocabulary
 
+from mc_plugins.collector import collector_paused
 from mc_plugins.data.batch_plan import BatchPlan
 from mc_plugins.data.indexers import padded_length
 from mc_plugins.data.squad_reader import SquadReader
@@ -48,7 +47,7 @@ class BucketedLoader(DataLoader):
             (distributed.get_rank(), distributed.get_world_size()) if is_distributed() else (0, 1)
         )
         reader._set_distributed_info(None)
-        with _without_collector():
+        with collector_paused():
             self._units = _units(reader.read(data_path), whole_questions=shuffle)
         if not self._units:
             raise InputError(f"{data_path}: no questions were read")
@@ -90,7 +89,7 @@ class BucketedLoader(DataLoader):
 
     def index_with(self, vocab: Vocabulary) -> None:
         self._vocab = vocab
-        with _without_collector():
+        with collector_paused():
             for instance in self.iter_instances():
                 instance.index_fields(vocab)
 
@@ -124,15 +123,3 @@ def _units(instances: Iterator[Instance], whole_questions: bool) -> list[list[In
         else:
             units.append([instance])
     return units
-
-
-@contextmanager
-def _without_collector() -> Iterator[None]:
-    """The garbage collector would walk the growing data again and again, for a third of the loading time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

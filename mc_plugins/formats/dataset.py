@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mc_plugins.collector import collector_paused
 from mc_plugins.errors import InputError
 from mc_plugins.formats import limits, parquet
 from mc_plugins.formats.alignment import locate
@@ -44,6 +45,7 @@ class Dataset:
         )
 
 
+@collector_paused()
 def read_dataset(path: str | Path, labelled: bool = True) -> Dataset:
     """Unless `labelled`, answers are not read, so a fault in them does not matter."""
     finder = QuestionFinder(labelled)

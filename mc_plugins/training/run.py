@@ -1,6 +1,5 @@
 """A training run from start to end."""
 
-import gc
 import math
 from pathlib import Path
 from typing import Any
@@ -31,11 +30,7 @@ class ReaderRun(TrainModel):
         return super().from_params(params, *args, **extras)
 
     def run(self) -> dict[str, Any]:
-        gc.freeze()  # The collector need not walk the data.
-        try:
-            metrics = super().run()
-        finally:
-            gc.unfreeze()
+        metrics = super().run()
         if not (isinstance(self.model, Bidaf) and isinstance(self.trainer, ReaderTrainer)):
             return metrics
         self.trainer.synchronize(self.model.state_dict().values())
