@@ -3,7 +3,7 @@
   recipe+:: { epochs: 6, batch_size: 16, lr: 5e-4, weight_decay: 0 },
   pieces:: 'MC_READER',
   // Unrelated passages keep the reader's "no answer" in practice.
-  dataset_reader+: { unrelated_share: 0.1, excerpt_size: null },
+  dataset_reader+: { unrelated_share: 0.05, excerpt_size: null },
   model+: { pretrained_file: $.pieces },
   trainer+: { optimizer: { type: 'mc_adamw', lr: $.recipe.lr } },
 }

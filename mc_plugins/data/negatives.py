@@ -17,12 +17,15 @@ _MAX_PADDING = 1.15
 
 
 class Negatives:
+    """A passage of which the data asks the same question is never one: it has an answer of its own."""
+
     def __init__(self, examples: Sequence[Example], documents: Mapping[str, Document]) -> None:
         self._examples = examples
         self._documents = documents
         self._articles: dict[str, dict[str, None]] = {}
         for example in examples:
             self._articles.setdefault(example.article, {})[example.passage] = None
+        self._asked = {(example.passage, example.question) for example in examples}
         self._index = lru_cache(maxsize=1024)(self._index_article)
 
     def related(self, example: Example, question: Tokens, length: int) -> Window | None:
@@ -33,7 +36,7 @@ class Negatives:
         windows, overlap = self._index(example.article)
         for index in np.argsort(-overlap(question), kind="stable"):
             tokens = windows[index].tokens
-            if len(tokens) <= _MAX_PADDING * length and tokens.text != example.passage:
+            if len(tokens) <= _MAX_PADDING * length and (tokens.text, example.question) not in self._asked:
                 text = tokens.text[tokens.starts[0] : tokens.ends[-1]]
                 if not any(answer.text in text for answer in example.answers):
                     return windows[index]
@@ -42,7 +45,7 @@ class Negatives:
     def unrelated(self, example: Example, chance: random.Random) -> Window | None:
         """Any window of another article."""
         for other in chance.choices(self._examples, k=_DRAWS_FOR_ANOTHER_ARTICLE):
-            if other.article != example.article and other.passage != example.passage:
+            if other.article != example.article and (other.passage, example.question) not in self._asked:
                 return chance.choice(self._documents[other.passage].windows)
         return None
 

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import sys
 import zlib
 from collections.abc import Generator, Iterator
@@ -59,17 +60,14 @@ def read_lines(path: str | Path) -> Generator[tuple[int, str | InputError], None
     with _open(path) as stream:
         _check_is_text(stream.peek(4))
         text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
-        try:
-            for number, line in enumerate(iter(lambda: text.readline(limits.MAX_LINE_CHARACTERS + 1), ""), 1):
-                if len(line) > limits.MAX_LINE_CHARACTERS:
-                    yield number, InputError(f"the line is over the limit of {limits.MAX_LINE_CHARACTERS:,} characters")
-                    _skip_rest_of_line(text, line, number)
-                elif not is_unicode(line):
-                    yield number, InputError(_NOT_UTF8)
-                elif line := line.strip(" \t\n"):
-                    yield number, line
-        finally:
-            text.detach()  # Or it would close standard input.
+        for number, line in enumerate(iter(lambda: text.readline(limits.MAX_LINE_CHARACTERS + 1), ""), 1):
+            if len(line) > limits.MAX_LINE_CHARACTERS:
+                yield number, InputError(f"the line is over the limit of {limits.MAX_LINE_CHARACTERS:,} characters")
+                _skip_rest_of_line(text, line, number)
+            elif not is_unicode(line):
+                yield number, InputError(_NOT_UTF8)
+            elif line := line.strip(" \t\n"):
+                yield number, line
 
 
 def is_unicode(text: str) -> bool:
@@ -83,7 +81,9 @@ def is_unicode(text: str) -> bool:
 @contextmanager
 def _open(path: str | Path) -> Iterator[Any]:
     with ExitStack() as stack:
-        stream: Any = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(Path(path).open("rb"))
+        # A reader of its own: at exit, Python aborts if a thread is still waiting in `sys.stdin`'s.
+        source = os.dup(sys.stdin.fileno()) if path == STANDARD_INPUT else path
+        stream = stack.enter_context(open(source, "rb"))  # noqa: PTH123
         yield stack.enter_context(gzip.open(stream)) if stream.peek(2).startswith(b"\x1f\x8b") else stream
 
 

@@ -6,7 +6,19 @@ from typing import Any
 
 from mc_plugins.errors import InputError
 from mc_plugins.formats.example import Example
-from mc_plugins.formats.fields import Fields, as_fields, as_label, as_passage, as_question, missing_field, why_unusable
+from mc_plugins.formats.fields import (
+    ID,
+    PASSAGE,
+    QUESTION,
+    Fields,
+    as_fields,
+    as_label,
+    as_passage,
+    as_question,
+    first,
+    missing_field,
+    why_unusable,
+)
 from mc_plugins.formats.files import file_error, naming, read_lines
 from mc_plugins.formats.json_values import json_values
 
@@ -22,17 +34,16 @@ def parse_request(record: object) -> Example:
 
 
 def _parsed(fields: Fields) -> Example:
-    for names in (("passage", "context"), ("question",)):
+    for names in (PASSAGE, QUESTION):
         if fields.keys().isdisjoint(names):
             raise missing_field(fields, names)
-    passage, context = as_passage(fields.get("passage")), as_passage(fields.get("context"))
-    if passage and context and passage != context:
+    passage = as_passage(fields.get("passage") or first(fields, PASSAGE))
+    if as_passage(fields.get("context")) not in ("", passage):
         raise InputError("'passage' and 'context' differ; give only one of them")
-    passage = passage or context
-    question = as_question(fields["question"])
+    question = as_question(first(fields, QUESTION))
     if cause := why_unusable(passage, question):
         raise InputError(cause)
-    return Example(as_label(fields.get("id"), "the id"), passage, question, article=passage)
+    return Example(as_label(first(fields, ID), "the id"), passage, question, article=passage)
 
 
 def read_requests(path: str | Path) -> Iterator[tuple[int, dict[str, Any] | InputError]]:

@@ -87,6 +87,9 @@ class Bidaf(Model):
         self.register_buffer("temperature", torch.tensor(1.0))
         self.register_buffer("null_score", torch.tensor(0.0))
         self.register_load_state_dict_pre_hook(_check_format)
+        # Several workers exchange their buffers at each step, and a frozen table is large.
+        constants = dict(self.named_buffers()).keys() - self.state_dict().keys()
+        self._ddp_params_and_buffers_to_ignore = sorted(constants)
         if initializer:
             initializer(self)
         if pretrained_file:

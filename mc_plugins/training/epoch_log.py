@@ -46,6 +46,8 @@ class EpochLog:
         values = torch.stack([values for values, _ in pending]).tolist() if pending else []
         for (loss, norm), (_, ids) in zip(values, pending, strict=True):
             if not math.isfinite(loss + norm):
+                if not math.isfinite(norm):  # Gradients are shared, so the cause may be in any worker's batch.
+                    ids = gathered(ids)
                 raise TrainingError(
                     f"the loss is {loss} and the gradient's norm {norm} on the batch with the ids {', '.join(ids)}. "
                     "The last checkpoint is from before it. A lower learning rate may help."

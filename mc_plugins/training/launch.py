@@ -13,16 +13,18 @@ from torch.multiprocessing import ProcessRaisedException
 
 from mc_plugins.errors import InputError, TrainingError
 
+_FIRST_FILES = {"config.json", "meta.json"}
 _WORKER_MESSAGE = re.compile(r"^[\w.]*(?:InputError|TrainingError|ConfigurationError|OSError): (.*)\Z", re.MULTILINE)
 
 
 def launch(params: Params, folder: Path, recover: bool = False, force: bool = False, **options: Any) -> None:
     """`options` go to AllenNLP's `train_model`."""
-    is_run = (folder / "config.json").is_file() and (folder / "meta.json").is_file()
-    is_used = folder.exists() and any(folder.iterdir())
-    if force and is_used and not is_run:
+    names = {path.name for path in folder.iterdir()} if folder.exists() else set()
+    is_run = names >= _FIRST_FILES
+    if force and names and not is_run:
         raise InputError(f"{folder}: this is not the folder of a run, so --force will not delete it")
-    if recover and is_run and not any(folder.glob("model_state_*.th")) and not (folder / "best.th").exists():
+    has_weights = any(name.endswith(".th") and not name.startswith("training_state") for name in names)
+    if recover and folder.exists() and (is_run or not names) and not (has_weights or "model.tar.gz" in names):
         recover, force = False, True  # It was stopped before its first checkpoint.
     try:
         train_model(params, folder, recover=recover, force=force, **options)

@@ -120,3 +120,8 @@ def test_an_int8_export_is_smaller_and_refused_if_it_costs_too_much(trained, all
     monkeypatch.setattr("mc_plugins.export.checked.MAX_F1_COST", 5)
     allennlp("export", archive, tmp_path / "reader", "--int8", "--data", data)
     assert (tmp_path / "reader/scorer.onnx").stat().st_size < (runs.SHIPPED_READER / "scorer.onnx").stat().st_size / 2
+
+
+def test_a_dry_run_builds_everything_and_trains_nothing(allennlp, tmp_path):
+    allennlp("train", "cnn_bidaf", "-s", tmp_path / "dry", "--dry-run")
+    assert (tmp_path / "dry/vocabulary").is_dir() and not (tmp_path / "dry/best.th").exists()

@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 
 import pytest
@@ -93,10 +94,11 @@ def test_a_missing_input_leaves_the_output_file_alone(mc_reader, tmp_path):
     assert (tmp_path / "out.jsonl").read_text() == "earlier"
 
 
-def test_a_pipe_is_answered_line_by_line():
+def test_a_pipe_is_answered_line_by_line_until_it_is_interrupted():
     command = [BIN / "mc-reader", "answer", "--input", "-"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         for number in range(2):
             print(json.dumps({"id": number, "question": QUESTION, "passage": SENTENCE}), file=process.stdin, flush=True)
             assert json.loads(process.stdout.readline())["id"] == number
-    assert process.returncode == 0
+        process.send_signal(signal.SIGINT)
+        assert process.wait() == 130

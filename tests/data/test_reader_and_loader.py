@@ -45,12 +45,14 @@ def test_each_question_has_its_whole_answer_in_exactly_one_row(options):
 def test_negatives_come_from_the_right_articles():
     article = {example.passage: example.article for example in DEV}
     asked = {example.id: example for example in DEV}
+    answered = {(example.passage, example.question) for example in DEV}
     kinds = set()
     for instance in reader(distractor_share=1.0, unrelated_share=1.0).read(DEV_FILE):
         row, label = instance["metadata"].metadata, labelled_text(instance)
         example, text = asked[row.example.id.split()[0]], row.window.tokens.text
         kinds.add(label if isinstance(label, int) else "answer")
         assert (article[text] != example.article) == (label == NO_ANSWER)
+        assert label not in (NO_ANSWER, UNLABELLED) or (text, example.question) not in answered
         assert label != UNLABELLED or example.answers[0].text not in text
     assert kinds == {"answer", NO_ANSWER, UNLABELLED}
 

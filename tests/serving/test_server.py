@@ -29,7 +29,7 @@ def test_one_request_and_many(client):
     one = client.post("/answer", params={"top_k": 2}, json=REQUEST).json()
     assert (one["id"], one["answer"], len(one["answers"])) == (1, "Ada Fenn", 2)
     bad, good = client.post("/answer", json=[{"id": "x", "question": "Who?"}, REQUEST]).json()
-    assert bad["id"] == "x" and "request 0: no field named 'passage'" in bad["error"]
+    assert bad["id"] == "x" and "request 0: no field named 'context' or 'passage'" in bad["error"]
     assert good["answer"] == "Ada Fenn"
     assert client.post("/answer", json=[]).json() == []
 
