@@ -34,4 +34,4 @@ def _check_data(args: argparse.Namespace) -> None:
     print(f"{args.file}: {dataset.summary()}")
     if args.output:
         with replacing(args.output) as file:
-            file.write(json.dumps(to_squad(dataset), ensure_ascii=False, indent=1).encode())
+            file.write(json.dumps(to_squad(dataset), ensure_ascii=False).encode())

@@ -23,7 +23,7 @@ def label(example: Example, document: Document, question: Tokens, keep: int | No
         passage = document.passages[0]
         first, last = passage.covering(example.answers[0].start, example.answers[0].end)
         gold = int(passage.starts[first]), int(passage.ends[last])
-        home = next(index for index, window in enumerate(windows) if _owns(window, first))
+        home = document.owner(first)
         window = windows[home]
         if keep and last >= window.offset + len(window.tokens):
             # An answer longer than the overlap: in training its window grows to hold it.
@@ -49,7 +49,3 @@ def with_distractor(labelled: list[Labelled], distractor: Window) -> list[Labell
 def unanswerable(example: Example, window: Window) -> Labelled:
     asked = Example(f"{example.id} (of an unrelated passage)", window.tokens.text, example.question)
     return Row(asked, window, version_2=True), NO_ANSWER, NO_ANSWER
-
-
-def _owns(window: Window, token: int) -> bool:
-    return 0 <= token - window.offset < len(window.tokens) and bool(window.may_start[token - window.offset])

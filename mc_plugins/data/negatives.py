@@ -33,6 +33,8 @@ class Negatives:
 
         It does not hold the answer's text, and is not much longer than `length`, since it joins the same batch.
         """
+        if len(self._articles[example.article]) == 1:
+            return None
         windows, overlap = self._index(example.article)
         for index in np.argsort(-overlap(question), kind="stable"):
             tokens = windows[index].tokens

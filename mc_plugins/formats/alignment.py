@@ -78,12 +78,14 @@ def _is_inside_word(passage: str, at: int) -> bool:
 
 
 def _fold(text: str) -> str:
-    return "".join(map(_fold_character, text))
+    return "".join(text.lower().split()) if text.isascii() else "".join(map(_fold_character, text))
 
 
 @lru_cache(maxsize=1)
 def _fold_passage(passage: str) -> tuple[str, list[int]]:
     """The folded passage, and where each of its characters comes from."""
+    if passage.isascii():
+        return _fold(passage), [at for at, character in enumerate(passage) if not character.isspace()]
     return _fold(passage), [at for at, character in enumerate(passage) for _ in _fold_character(character)]
 
 

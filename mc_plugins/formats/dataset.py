@@ -69,6 +69,7 @@ def _records(path: str | Path) -> Iterable[tuple[str, object]]:
     if content.startswith(parquet.MAGIC):
         return parquet.parquet_records(content)
     text = decode(content)
+    del content
     if not text or text.isspace():
         raise InputError("the file is empty")
     # The content decides, because files get misnamed. A table's title row may start with a bracket.

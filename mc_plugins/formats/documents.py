@@ -10,7 +10,7 @@ from pathlib import Path
 from mc_plugins.errors import InputError
 from mc_plugins.extras import needing
 from mc_plugins.formats import limits
-from mc_plugins.formats.files import decode, naming, read_bytes
+from mc_plugins.formats.files import decode, naming, read_bytes, split_lines
 
 Pieces = Iterable[tuple[int, str]]
 """(line or page, text)"""
@@ -52,7 +52,7 @@ def extract(name: str, content: bytes) -> ExtractedText:
 
 
 def _text(content: bytes) -> Pieces:
-    return enumerate((line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n|\r|\n|\Z)", decode(content))), 1)
+    return enumerate(split_lines(decode(content)), 1)
 
 
 def _markdown(content: bytes) -> Iterator[tuple[int, str]]:
@@ -80,8 +80,11 @@ def _html(content: bytes | str) -> Iterator[tuple[int, str]]:
         import bs4
     # Left to itself, Beautiful Soup guesses an encoding even for valid UTF-8.
     encoding = bs4.dammit.EncodingDetector.find_declared_encoding(content, is_html=True) or "utf-8"
-    with warnings.catch_warnings(action="ignore"):
-        page = bs4.BeautifulSoup(content, "html.parser", from_encoding=encoding)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            page = bs4.BeautifulSoup(content, "html.parser", from_encoding=encoding)
+    except bs4.ParserRejectedMarkup as error:
+        raise InputError(f"the HTML cannot be parsed ({str(error).splitlines()[-1].strip()})") from None
     line, gap = 1, ""
     stack: list[bs4.PageElement | None] = [page]  # None marks the end of a block.
     while stack:

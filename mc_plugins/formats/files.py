@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import sys
 import zlib
 from collections.abc import Generator, Iterator
@@ -53,6 +54,11 @@ def decode(content: bytes) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"line {line}: {_NOT_UTF8}") from None
+
+
+def split_lines(text: str) -> list[str]:
+    """With their ends. `str.splitlines` also splits at characters that no editor counts as one."""
+    return re.findall(r"[^\r\n]++(?:\r\n?|\n)?|\r\n?|\n", text)
 
 
 def read_lines(path: str | Path) -> Generator[tuple[int, str | InputError], None, None]:

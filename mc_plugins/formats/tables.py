@@ -2,7 +2,6 @@
 
 import ast
 import csv
-import io
 import json
 import re
 import warnings
@@ -13,6 +12,7 @@ from typing import Any
 from mc_plugins.errors import InputError
 from mc_plugins.formats import limits
 from mc_plugins.formats.fields import PASSAGE, QUESTION, Fields, check_distinct, field_name, first
+from mc_plugins.formats.files import split_lines
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_LINES = 100
@@ -22,7 +22,7 @@ _NUMPY_ARRAY = re.compile(r"\barray\((?=\[)|(?<=\]),\s*dtype=[^()]{1,20}\)|(?<=\
 def table_records(text: str) -> list[tuple[str, Fields]]:
     """A record for each row under the header that is not empty, with its place."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_CHARACTERS))
-    lines = io.StringIO(text, newline="").readlines()
+    lines = split_lines(text)
     header_line, names, dialect = _find_header(lines)
     try:
         return list(_records(lines, header_line, names, dialect))

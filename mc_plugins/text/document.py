@@ -1,7 +1,9 @@
 """Text that is ready for any number of questions."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
+from operator import attrgetter
 
 from mc_plugins.text.tokens import Tokens
 from mc_plugins.text.windows import Windowing
@@ -21,6 +23,13 @@ class Document:
     @cached_property
     def word_overlap(self) -> WordOverlap:
         return WordOverlap([window.tokens for window in self.windows])
+
+    def owner(self, token: int) -> int:
+        """For a single passage: the index of the window in which a span may start at this first token of a word."""
+        index = bisect_right(self.windows, token, key=attrgetter("offset")) - 1
+        while not self.windows[index].may_start[token - self.windows[index].offset]:
+            index -= 1
+        return index
 
     def priors(self, question: Tokens) -> list[float]:
         """What is added to the scores of each window's spans."""

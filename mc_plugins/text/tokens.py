@@ -32,8 +32,9 @@ class Tokens:
 
     def covering(self, start: int, end: int) -> tuple[int, int]:
         """The first and last token of the whole words that hold the characters from `start` to `end`."""
-        first = min(int(self.ends.searchsorted(start, "right")), len(self) - 1)
-        last = max(int(self.starts.searchsorted(end)) - 1, first)
+        # Given a Python int, NumPy would first widen the whole array.
+        first = min(int(self.ends.searchsorted(np.int32(start), "right")), len(self) - 1)
+        last = max(int(self.starts.searchsorted(np.int32(end))) - 1, first)
         while first > 0 and self.shapes[first] & shapes.INSIDE_WORD:
             first -= 1
         while last + 1 < len(self) and self.shapes[last + 1] & shapes.INSIDE_WORD:
