@@ -1,6 +1,7 @@
 """An exported reader against transformer readers, from raw text to answer text."""
 
 import argparse
+import io
 import json
 import sys
 import tempfile
@@ -16,6 +17,7 @@ from benchmarks.inputs import em_and_f1, spread, whole_articles, write_requests
 from benchmarks.processes import BIN, print_header, print_row, timed
 from benchmarks.transformer_reader import TransformerReader, prepare
 from mc_plugins import Reader
+from mc_plugins.analysis.plots import drawing
 from mc_plugins.formats.dataset import read_dataset
 from mc_plugins.formats.example import Example
 from mc_plugins.locations import SHIPPED_READER
@@ -30,12 +32,24 @@ def rate(answer: Callable[[Sequence[Example]], Any], examples: Sequence[Example]
 
 
 def at_its_best(name: str, cache: Path, examples: Sequence[Example]) -> TransformerReader:
-    peer, rates = TransformerReader(prepare(name, cache)), {}
-    peer.answers(examples[:4])
-    for peer.batch_size in (1, 2, 4, 8):
-        rates[peer.batch_size] = rate(peer.answers, spread(examples, 48))[0]
-    peer.batch_size = max(rates, key=rates.__getitem__)
-    return peer
+    rates = {}
+    for graph in prepare(name, cache):
+        peer = TransformerReader(graph)
+        peer.answers(examples[:4])
+        for peer.batch_size in (1, 2, 4, 8):
+            rates[graph, peer.batch_size] = rate(peer.answers, spread(examples, 48))[0]
+    return TransformerReader(*max(rates, key=rates.__getitem__))
+
+
+def plot(points: dict[str, tuple[float, float]]) -> bytes:
+    with drawing(image := io.BytesIO(), 6.4, 2.8) as figure:
+        axes = figure.subplots()
+        for name, point in points.items():
+            axes.plot(*point, "o", markersize=8)
+            axes.annotate(name.partition(", batches")[0], point, (8, -3), textcoords="offset points")
+        axes.set(xscale="log", xlim=(10, 2000), ylim=(70, 92), xlabel="Questions/s (log scale)", ylabel="F1")
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+    return image.getvalue()
 
 
 def main(args: argparse.Namespace, work: Path) -> None:
@@ -50,15 +64,20 @@ def main(args: argparse.Namespace, work: Path) -> None:
 
     peers = {name: at_its_best(name, args.cache, part) for name in (DISTILBERT, *args.peer)}
     print_header("System", "Questions/s", f"F1 on the peers' {len(part):,} questions")
-    peer_rates = {}
+    peer_rates, points = {}, {}
     for name, peer in peers.items():
         peer_rates[name], answers = rate(peer.answers, part)
-        print_row(
-            f"{name}, batches of {peer.batch_size}", f"{peer_rates[name]:.1f}", f"{em_and_f1(answers, part)[1]:.1f}"
+        points[f"{name.partition('/')[2]}, int8, batches of {peer.batch_size}"] = (
+            peer_rates[name],
+            em_and_f1(answers, part)[1],
         )
     ours, megabytes, answers = whole_process(dev)
     by_id = {example.id: answer for example, answer in zip(dev, answers, strict=True)}
-    print_row("mc-reader", f"{ours:,.0f}", f"{em_and_f1((by_id[example.id] for example in part), part)[1]:.1f}")
+    points["mc-reader"] = ours, em_and_f1((by_id[example.id] for example in part), part)[1]
+    for name, (speed, f1) in points.items():
+        print_row(name, f"{speed:,.1f}", f"{f1:.1f}")
+    if args.plot:
+        args.plot.write_bytes(plot(points))
 
     def compare(measure: str, ours: float, peer: float, unit: str = "/s") -> None:
         ratio = ours / peer if unit == "/s" else peer / ours
@@ -76,7 +95,7 @@ def main(args: argparse.Namespace, work: Path) -> None:
     ]
     for name, pair in zip(("median", "99th percentile"), zip(*waits, strict=True), strict=True):
         compare(f"One question at a time, {name}", *pair, unit=" ms")
-    articles = whole_articles(dev)[:: len(dev) // 16]
+    articles = whole_articles(dev)[:: len(dev) // 10]
     compare(
         "A whole article for each question", rate(reader.answer_examples, articles)[0], rate(peer.answers, articles)[0]
     )
@@ -92,6 +111,7 @@ if __name__ == "__main__":
     parser.add_argument("--dev", required=True, help="SQuAD's dev file")
     parser.add_argument("--model", default=SHIPPED_READER)
     parser.add_argument("--peer", action="append", default=[], help="one more Hugging Face QA model")
+    parser.add_argument("--plot", type=Path, help="write F1 against speed to this PNG file")
     parser.add_argument("--peer-questions", type=int, default=1000)
     parser.add_argument("--cache", type=Path, default=Path("runs/peers"), help="where the peers' ONNX files are kept")
     with tempfile.TemporaryDirectory() as folder:

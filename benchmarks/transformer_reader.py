@@ -1,4 +1,4 @@
-"""The peer for answering: a Hugging Face QA model in ONNX int8, with fused operators and batches sorted by length."""
+"""The peer for answering: a Hugging Face QA model in ONNX int8, with batches sorted by length."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,9 +12,11 @@ from mc_plugins.formats.example import Example
 _WINDOW, _STRIDE, _MAX_ANSWER = 384, 128, 30
 
 
-def prepare(name: str, cache: Path) -> Path:
+def prepare(name: str, cache: Path) -> list[Path]:
+    """Two graphs: with onnxruntime's usual fusions, and with its transformer optimizer's too."""
     folder = cache / name.replace("/", "--")
-    if not (folder / "int8.onnx").exists():
+    graphs = [folder / "plain.onnx", folder / "fused.onnx"]
+    if not all(graph.exists() for graph in graphs):
         import torch
         from onnxruntime.quantization import quantize_dynamic
         from onnxruntime.transformers.optimizer import optimize_model
@@ -30,17 +32,20 @@ def prepare(name: str, cache: Path) -> Path:
         options = {"input_names": names[:2], "output_names": names[2:], "dynamic_axes": axes, "dynamo": False}
         torch.onnx.export(model, (ids, mask), plain, **options)
         sizes = {"num_heads": model.config.num_attention_heads, "hidden_size": model.config.hidden_size}
+        # Without reduce_range, products overflow on a CPU that lacks VNNI, which costs DistilBERT 5 F1 or more.
+        int8 = {"per_channel": True, "reduce_range": True, "extra_options": {"DefaultTensorType": 1}}
+        quantize_dynamic(plain, graphs[0], ["MatMul"], **int8)
         optimize_model(plain, "bert", opt_level=0, **sizes).save_model_to_file(plain)
-        quantize_dynamic(plain, folder / "int8.onnx", per_channel=True, extra_options={"DefaultTensorType": 1})
+        quantize_dynamic(plain, graphs[1], ["MatMul", "Attention"], **int8)
         Path(plain).unlink()
-    return folder
+    return graphs
 
 
 class TransformerReader:
-    def __init__(self, folder: Path, batch_size: int = 1) -> None:
+    def __init__(self, graph: Path, batch_size: int = 1) -> None:
         self.batch_size = batch_size
-        self._session = onnxruntime.InferenceSession(folder / "int8.onnx")
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._session = onnxruntime.InferenceSession(graph)
+        self._tokenizer = Tokenizer.from_file(str(graph.with_name("tokenizer.json")))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_WINDOW, stride=_STRIDE, strategy="only_second")
 
