@@ -22,6 +22,7 @@ def run() -> None:
 
     level = "DEBUG" if os.environ.get("ALLENNLP_DEBUG") else os.environ.get("ALLENNLP_LOG_LEVEL", "WARNING")
     logging.basicConfig(format="%(levelname)s: %(message)s", level=logging.getLevelNamesMapping().get(level))
+    logging.raiseExceptions = False  # On a full disk, each line of the log would print a traceback.
     keep_freed_memory()
     install_sigterm_handler()
     with one_message("allennlp", ConfigurationError, ModuleNotFoundError):

@@ -28,10 +28,8 @@ MAX_EXPANSION = 100
 """Weights hardly compress, and text about fivefold."""
 TRUST = "MC_TRUST_ARCHIVES"
 
-_BUILT_ON_LOADING = (
-    *("model", "vocabulary", "evaluation"),
-    *("dataset_reader", "validation_dataset_reader", "data_loader", "validation_data_loader"),
-)
+_BUILT_ON_LOADING = ("model", "vocabulary", "dataset_reader", "validation_dataset_reader")
+_BUILT_BY_EVALUATE = ("data_loader", "validation_data_loader", "evaluation")
 _SPACY_MODEL = re.compile(r"[a-z]{2,3}_(core|ent|dep|sent)_\w+")
 _OUTSIDE = ("socket.connect", "socket.getaddrinfo")
 _guarded = ContextVar("guarded", default=False)
@@ -141,19 +139,27 @@ def _check_config(path: Path) -> None:
         config = json.loads(path.read_text(encoding="utf-8"))
     except ValueError as error:
         raise _RefusedError(f"config.json is not plain JSON, and Jsonnet could read your files ({error})") from None
-    for key in _BUILT_ON_LOADING:
-        if danger := next(_dangers(key, config.get(key)), None):
-            raise _RefusedError(f"{danger}. If you trust it, set {TRUST}=1")
+    for part in (*_BUILT_ON_LOADING, *_BUILT_BY_EVALUATE):
+        for key, value in _settings(part, config.get(part)):
+            if danger := _danger(key, value):
+                raise _RefusedError(f"its setting '{key}' {danger}. If you trust it, set {TRUST}=1")
+            # These are built once the guard is down, and any string in them may stand for a type.
+            if part in _BUILT_BY_EVALUATE and isinstance(value, str):
+                check_type_name(value)
 
 
-def _dangers(key: str, value: Any) -> Iterator[str]:
-    if key in ("_pretrained", "archive_file", "trust_remote_code", "serialization_dir", "cache_dir") and value:
-        yield f"its setting '{key}' reaches outside the archive"
-    elif isinstance(value, dict | list):
+def _settings(key: str, value: Any) -> Iterator[tuple[str, Any]]:
+    yield key, value
+    if isinstance(value, dict | list):
         for name, item in value.items() if isinstance(value, dict) else ((key, item) for item in value):
-            yield from _dangers(name, item)
-    elif isinstance(value, str) and key not in ("pretrained_file", "directory", "word_pieces"):
-        if key == "language" and value.isidentifier() and not _SPACY_MODEL.fullmatch(value):
-            yield f"its setting '{key}' would have spaCy import the package {value!r}"
-        elif "://" in value:
-            yield f"its setting '{key}' would fetch {value!r}"
+            yield from _settings(name, item)
+
+
+def _danger(key: str, value: Any) -> str:
+    if key in ("_pretrained", "archive_file", "trust_remote_code", "serialization_dir", "cache_dir") and value:
+        return "reaches outside the archive"
+    if not isinstance(value, str) or key in ("pretrained_file", "directory", "word_pieces"):
+        return ""  # These three are read in training only.
+    if key == "language" and value.isidentifier() and not _SPACY_MODEL.fullmatch(value):
+        return f"would have spaCy import the package {value!r}"
+    return f"would fetch {value!r}" if "://" in value else ""

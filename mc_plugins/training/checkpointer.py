@@ -1,7 +1,6 @@
 """Checkpoints that a crash cannot damage."""
 
 import io
-import time
 from pathlib import Path
 from typing import Any, Optional
 
@@ -39,7 +38,6 @@ class AtomicCheckpointer(Checkpointer):
     def save_checkpoint(self, trainer: Trainer) -> None:
         point = trainer._epochs_completed, trainer._batches_in_epoch_completed
         self._last_save_num_epochs_completed, self._last_save_num_batches_in_epoch_completed = point
-        self._last_save_time = time.time()
         checkpoint = trainer.get_checkpoint_state()
         if checkpoint is None:
             return

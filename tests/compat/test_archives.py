@@ -91,6 +91,13 @@ def test_no_module_is_imported(layer, members, tmp_path, monkeypatch):
     assert "named_by_file" not in sys.modules
 
 
+@pytest.mark.parametrize("loader", [{"type": "named_by_file.Loader"}, {"batch_sampler": "named_by_file.Sampler"}])
+def test_evaluate_imports_no_module_for_its_loader(loader, members, tmp_path):
+    config = json.loads(members["config.json"]) | {"validation_data_loader": loader}
+    with pytest.raises(ConfigurationError, match="would import a module"):
+        load_archive(packed(tmp_path, members | {"config.json": json.dumps(config).encode()}))
+
+
 @Seq2SeqEncoder.register("fetching")
 class Fetching(Gate):
     def __init__(self, input_dim: int, port: int):
