@@ -37,9 +37,8 @@ def _batches(requests: Iterable[Request], size: int) -> Iterator[list[Request]]:
             item = None
         if isinstance(item, dict | InputError):
             batch.append(item)
-            characters += (
-                sum(len(value) for value in item.values() if isinstance(value, str)) if isinstance(item, dict) else 0
-            )
+            if isinstance(item, dict):
+                characters += sum(len(value) for value in item.values() if isinstance(value, str))
             if len(batch) < size and characters < _CHARACTERS_AT_ONCE:
                 continue
         if batch:

@@ -1,5 +1,6 @@
 """The tuned data loader."""
 
+import logging
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, Optional
@@ -15,6 +16,8 @@ from mc_plugins.data.indexers import padded_length
 from mc_plugins.data.squad_reader import SquadReader
 from mc_plugins.data.tokens_field import TokensField
 from mc_plugins.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 
 @DataLoader.register("mc_bucketed")
@@ -65,6 +68,8 @@ class BucketedLoader(DataLoader):
         self._batches = lru_cache(maxsize=1)(plan.batches)
         self._pass_size = len(plan)
         self._epoch_size = min(len(plan), (max_batches or len(plan)) * self._workers)
+        if self._epoch_size < len(plan):
+            logger.warning("With max_batches, an epoch takes %d of the data's %d batches.", self._epoch_size, len(plan))
         self._epoch = self._skip = 0
         self._device = torch.device("cpu")
         self._vocab: Optional[Vocabulary] = None

@@ -14,18 +14,18 @@ from torch.multiprocessing import ProcessRaisedException
 from mc_plugins.errors import InputError, TrainingError
 
 _FIRST_FILES = {"config.json", "meta.json"}
+_SETUP_FILE = re.compile(r"vocabulary|out(_worker\d+)?\.log")
 _WORKER_MESSAGE = re.compile(r"^[\w.]*(?:InputError|TrainingError|ConfigurationError|OSError): (.*)\Z", re.MULTILINE)
 
 
 def launch(params: Params, folder: Path, recover: bool = False, force: bool = False, **options: Any) -> None:
     """`options` go to AllenNLP's `train_model`."""
     names = {path.name for path in folder.iterdir()} if folder.exists() else set()
-    is_run = names >= _FIRST_FILES
-    if force and names and not is_run:
+    if force and names and not names >= _FIRST_FILES:
         raise InputError(f"{folder}: this is not the folder of a run, so --force will not delete it")
-    has_weights = any(name.endswith(".th") and not name.startswith("training_state") for name in names)
-    if recover and folder.exists() and (is_run or not names) and not (has_weights or "model.tar.gz" in names):
-        recover, force = False, True  # It was stopped before its first checkpoint.
+    only_setup = names >= _FIRST_FILES and all(_SETUP_FILE.fullmatch(name) for name in names - _FIRST_FILES)
+    if recover and folder.exists() and (only_setup or not names):
+        recover, force = False, True  # It was stopped before it had trained anything.
     try:
         train_model(params, folder, recover=recover, force=force, **options)
     except Exception as error:

@@ -112,3 +112,12 @@ def test_nothing_is_overwritten_unless_asked(unbroken, tmp_path, allennlp):
     with pytest.raises(InputError, match="not the folder of a run"):
         runs.train("cnn_bidaf", tmp_path, force=True)
     assert (tmp_path / "notes.txt").exists()
+
+
+def test_recovering_before_the_first_checkpoint_keeps_the_users_own_files(unbroken, tmp_path, monkeypatch):
+    fail_at_write(3, Crash(), monkeypatch)
+    with pytest.raises(Crash):
+        runs.train("cnn_bidaf", tmp_path / "run", STATEFUL)
+    (tmp_path / "run/notes.txt").write_text("mine")
+    assert runs.same_weights(unbroken, runs.train("cnn_bidaf", tmp_path / "run", STATEFUL, recover=True))
+    assert (tmp_path / "run/notes.txt").exists()
