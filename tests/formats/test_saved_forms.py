@@ -36,7 +36,7 @@ def test_each_form_gives_the_clean_result(text, pack, tmp_path):
         (CLEAN.encode("cp1252"), "line 2: the text is not UTF-8"),
         (CLEAN.encode("utf-16"), "the text is not UTF-8"),
         (CLEAN.replace('"', "").encode(), "line 2: 4 cells under a header of 3"),
-        (gzip.compress(CLEAN.encode())[:-5], "the gzip data is damaged or cut off"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-5], "the gzip data is damaged or cut off"),
     ],
 )
 def test_an_ambiguous_file_gets_its_cause(content, cause, tmp_path):
