@@ -50,13 +50,11 @@ def load_systems(paths: Sequence[Path]) -> list[System]:
     """A path is a run's folder, a record, or a folder of either, such as a sweep's."""
     systems: dict[str, System] = {}
     seen = set()
-    for file in (file for path in paths for file in _record_files(path)):
+    for file in dict.fromkeys(file for path in paths for file in _record_files(path)):
         record = _read(file)
         config = record["config"]
         key = json.dumps([{k: v for k, v in config.items() if not k.endswith("_seed")}, record["questions"].get("id")])
         if (key, config.get("pytorch_seed")) in seen:
-            if file in (system.path for system in systems.values()):
-                continue
             key += str(file)  # A repeat of one seed is no new seed.
         seen.add((key, config.get("pytorch_seed")))
         name = re.sub(

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
@@ -11,6 +12,7 @@ from mc_plugins.answering.scheduling import Task, read_all
 from mc_plugins.errors import InputError
 from mc_plugins.formats import limits
 from mc_plugins.formats.example import Example
+from mc_plugins.formats.fields import as_passage, as_question, why_unusable
 from mc_plugins.formats.requests import parse_request
 from mc_plugins.locations import SHIPPED_READER
 from mc_plugins.text.document import Document
@@ -95,10 +97,10 @@ class Reader:
         check_top_k(top_k)
         if isinstance(questions, str) or isinstance(passages, str) or not (questions and passages):
             raise InputError("search needs a list of questions and a list of passages, neither of them empty")
-        for question in questions:
-            parse_request({"question": question, "passage": passages[0]})
-        for passage in passages[1:]:
-            parse_request({"question": questions[0], "passage": passage})
+        texts, asked = list(map(as_passage, passages)), list(map(as_question, questions))
+        for passage, question in zip_longest(texts, asked, fillvalue="any text"):
+            if cause := why_unusable(passage, question):
+                raise InputError(cause)
         document = Document(self.network.tokenizer(passages), self.network.windowing)
         rankings = self._rank([document] * len(questions), self.network.tokenizer(questions), top_k)
         return [_result(ranking, None, with_source=True) for ranking in rankings]

@@ -9,6 +9,7 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.data import DatasetReader, Instance, TokenIndexer
 from allennlp.data.fields import IndexField, MetadataField
 
+from mc_plugins.answering.exported import TOKENIZER
 from mc_plugins.data import labelling
 from mc_plugins.data.excerpts import excerpt
 from mc_plugins.data.indexers import WordIndexer
@@ -22,8 +23,6 @@ from mc_plugins.formats.requests import parse_request
 from mc_plugins.text.document import Document
 from mc_plugins.text.tokenizer import Tokenizer
 from mc_plugins.text.windows import Window, Windowing
-
-_TOKENIZER = "tokenizer.json"
 
 
 @DatasetReader.register("mc_squad")
@@ -104,11 +103,11 @@ class SquadReader(DatasetReader):
 
 
 def _tokenizer(word_pieces: str | None, serialization_dir: str | None) -> Tokenizer:
-    if stored := stored_path(serialization_dir, _TOKENIZER):
+    if stored := stored_path(serialization_dir, TOKENIZER):
         return Tokenizer(stored.read_text(encoding="utf-8"))
     if word_pieces is None:
         tokenizer = Tokenizer.for_words()
     else:
-        tokenizer = Tokenizer(pretrained_path(word_pieces, _TOKENIZER).read_text(encoding="utf-8"))
-    store(serialization_dir, _TOKENIZER, lambda file: file.write(tokenizer.definition.encode()))
+        tokenizer = Tokenizer(pretrained_path(word_pieces, TOKENIZER).read_text(encoding="utf-8"))
+    store(serialization_dir, TOKENIZER, lambda file: file.write(tokenizer.definition.encode()))
     return tokenizer

@@ -58,7 +58,7 @@ class ReaderRun(TrainModel):
         self.model.null_score.fill_(calibration.null_score or 0.0)
 
     def _test(self, dev: DataLoader) -> tuple[dict[str, float], list]:
-        losses = gathered([float(output["loss"]) for output in self.trainer.outputs(dev, "Dev")])
+        losses = self.trainer.losses(dev, "Dev")
         metrics = self.model.get_metrics(reset=True) | {"loss": math.fsum(losses) / len(losses)}
         outcomes = {outcome.id: outcome for outcome in self.model.metrics.last_outcomes}
         examples = {row.example.id: row.example for row in (each["metadata"].metadata for each in dev.iter_instances())}

@@ -4,7 +4,7 @@ import math
 import random
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import islice
 from pathlib import Path
 from typing import Any, Optional
@@ -136,16 +136,23 @@ class ReaderTrainer(GradientDescentTrainer):
 
     def _validation_loss(self, epoch: int) -> tuple[float, None, int]:
         """The stock trainer sums what the workers return, so the first one returns it all."""
+        with self._averaged_weights():
+            losses = self.losses(self._validation_data_loader, "Holdout")
+        return (0.0, None, 0) if self._worker else (float(np.float32(math.fsum(losses))), None, len(losses))
+
+    @contextmanager
+    def _averaged_weights(self) -> Iterator[None]:
         if self._moving_average:
             self._moving_average.assign_average_value()
         try:
-            losses = gathered(
-                [float(output["loss"]) for output in self.outputs(self._validation_data_loader, "Holdout")]
-            )
+            yield
         finally:
             if self._moving_average:
                 self._moving_average.restore()
-        return (0.0, None, 0) if self._worker else (float(np.float32(math.fsum(losses))), None, len(losses))
+
+    def losses(self, loader: DataLoader, name: str) -> list[float]:
+        """Each batch's, from all workers."""
+        return gathered([float(output["loss"]) for output in self.outputs(loader, name)])
 
     @torch.no_grad()
     def outputs(self, loader: DataLoader, name: str) -> Iterator[dict[str, Any]]:
@@ -199,9 +206,7 @@ class ReaderTrainer(GradientDescentTrainer):
     def _redo_end_of_epoch(self) -> None:
         """The stock trainer saves the best weights, and stops early, only after its checkpoint."""
         if self._metric_tracker.is_best_so_far():
-            self._finalize_model()
-            self.save_best()
-            if self._moving_average:
-                self._moving_average.restore()
+            with self._averaged_weights():
+                self.save_best()
         if self._metric_tracker.should_stop_early():
             self._num_epochs = self._start_after_epochs_completed

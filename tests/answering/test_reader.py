@@ -98,3 +98,12 @@ def test_a_later_format_an_oversized_file_and_a_pickled_table_are_refused(tmp_pa
     (folder / "reader.json").write_text('{"format_version": 2}')
     with pytest.raises(InputError, match="needs a newer mc-plugins"):
         Reader.load(folder)
+
+
+@pytest.mark.parametrize(
+    ("questions", "passages", "message"),
+    [(["Who?", "When?", " "], [MILL], "question is blank"), (["Who?"], [MILL, None], "passage is empty")],
+)
+def test_search_checks_every_question_and_passage(questions, passages, message):
+    with pytest.raises(InputError, match=message):
+        READER.search(questions, passages)
