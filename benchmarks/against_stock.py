@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.inputs import spread, write_requests, write_squad
 from benchmarks.processes import BIN, Timed, print_header, print_row, timed
-from benchmarks.stock import train_stock
+from benchmarks.stock import predict_seconds, train_stock
 from mc_plugins.formats.dataset import read_dataset
 
 
@@ -42,9 +42,7 @@ def main(args: argparse.Namespace, work: Path) -> None:
 
     dev = read_dataset(args.dev).examples
     dev_file = write_squad(work / "dev.json", dev)
-    # Stock `predict` batches lines as they come, so it gets them sorted by length. Ours gets them as they are.
     in_order = write_requests(work / "requests.jsonl", dev)
-    by_length = write_requests(work / "sorted.jsonl", sorted(dev, key=lambda example: len(example.passage)))
     one = write_requests(work / "one.jsonl", dev[:1])
     our_archive, stock_archive = work / "cnn/model.tar.gz", work / "stock/model.tar.gz"
     quietly = "--silent", "--output-file", work / "answers.jsonl"
@@ -56,7 +54,7 @@ def main(args: argparse.Namespace, work: Path) -> None:
     compare(
         "`allennlp predict` on dev, questions",
         len(dev) / timed(ours, "predict", our_archive, in_order, *quietly).seconds,
-        len(dev) / timed(stock, "predict", stock_archive, by_length, *quietly, "--batch-size", 40).seconds,
+        len(dev) / predict_seconds(stock.parent, stock_archive, dev, work),
     )
     starts = [
         min(timed(program, "predict", archive, one, *quietly).seconds for _ in range(2))

@@ -14,7 +14,9 @@ from typing import Any
 import numpy as np
 
 from benchmarks.inputs import em_and_f1, spread, whole_articles, write_requests
+from benchmarks.matrix_rate import machine_rate, network_rate
 from benchmarks.processes import BIN, print_header, print_row, timed
+from benchmarks.stock import stock_rate
 from benchmarks.transformer_reader import TransformerReader, prepare
 from mc_plugins import Reader
 from mc_plugins.analysis.plots import drawing
@@ -23,6 +25,8 @@ from mc_plugins.formats.example import Example
 from mc_plugins.locations import SHIPPED_READER
 
 DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
+STOCK_BIDAF_F1 = 77.9
+"""On all of dev, as published. Training it would take more than a day on two cores."""
 
 
 def rate(answer: Callable[[Sequence[Example]], Any], examples: Sequence[Example]) -> tuple[float, Any]:
@@ -31,9 +35,9 @@ def rate(answer: Callable[[Sequence[Example]], Any], examples: Sequence[Example]
     return len(examples) / (time.perf_counter() - began), answers
 
 
-def at_its_best(name: str, cache: Path, examples: Sequence[Example]) -> TransformerReader:
+def at_its_best(name: str, folder: Path, examples: Sequence[Example]) -> TransformerReader:
     rates = {}
-    for graph in prepare(name, cache):
+    for graph in prepare(name, folder):
         peer = TransformerReader(graph)
         peer.answers(examples[:4])
         for peer.batch_size in (1, 2, 4, 8):
@@ -47,7 +51,7 @@ def plot(points: dict[str, tuple[float, float]]) -> bytes:
         for name, point in points.items():
             axes.plot(*point, "o", markersize=8)
             axes.annotate(name.partition(", batches")[0], point, (8, -3), textcoords="offset points")
-        axes.set(xscale="log", xlim=(10, 2000), ylim=(70, 92), xlabel="Questions/s (log scale)", ylabel="F1")
+        axes.set(xscale="log", xlim=(10, 2000), ymargin=0.15, xlabel="Questions/s (log scale)", ylabel="F1")
         axes.xaxis.set_major_formatter("{x:,.0f}")
     return image.getvalue()
 
@@ -62,15 +66,17 @@ def main(args: argparse.Namespace, work: Path) -> None:
         lines = (work / "out.jsonl").read_text().splitlines()
         return len(examples) / run.seconds, run.megabytes, [json.loads(line)["answer"] for line in lines]
 
-    peers = {name: at_its_best(name, args.cache, part) for name in (DISTILBERT, *args.peer)}
+    peers = {name: at_its_best(name, work / f"peer{n}", part) for n, name in enumerate((DISTILBERT, *args.peer))}
     print_header("System", "Questions/s", f"F1 on the peers' {len(part):,} questions")
     peer_rates, points = {}, {}
     for name, peer in peers.items():
         peer_rates[name], answers = rate(peer.answers, part)
-        points[f"{name.partition('/')[2]}, int8, batches of {peer.batch_size}"] = (
+        points[f"{Path(name).name}, int8, batches of {peer.batch_size}"] = (
             peer_rates[name],
             em_and_f1(answers, part)[1],
         )
+    if args.stock:
+        points["stock BiDAF (published F1)"] = stock_rate(args.stock / "bin", part, work), STOCK_BIDAF_F1
     ours, megabytes, answers = whole_process(dev)
     by_id = {example.id: answer for example, answer in zip(dev, answers, strict=True)}
     points["mc-reader"] = ours, em_and_f1((by_id[example.id] for example in part), part)[1]
@@ -103,16 +109,23 @@ def main(args: argparse.Namespace, work: Path) -> None:
     torch_import = min(timed(sys.executable, "-c", "import torch").seconds for _ in range(3))
     print_row("Cold process to first answer", f"{cold:.2f} s", f"`import torch`: {torch_import:.2f} s", "")
     print_row("Peak memory on dev", f"{megabytes:.0f} MB", "", "")
+    network, machine = network_rate(args.model, part, work), machine_rate()
+    print_row(
+        "The network on one core",
+        f"{network:.0f} GFLOP/s",
+        f"A large product: {machine:.0f}",
+        f"{network / machine:.0%}",
+    )
     print_row("Dev EM / F1", "{:.1f} / {:.1f}".format(*em_and_f1(answers, dev)), "", "")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dev", required=True, help="SQuAD's dev file")
-    parser.add_argument("--model", default=SHIPPED_READER)
+    parser.add_argument("--model", type=Path, default=SHIPPED_READER)
     parser.add_argument("--peer", action="append", default=[], help="one more Hugging Face QA model")
     parser.add_argument("--plot", type=Path, help="write F1 against speed to this PNG file")
     parser.add_argument("--peer-questions", type=int, default=1000)
-    parser.add_argument("--cache", type=Path, default=Path("runs/peers"), help="where the peers' ONNX files are kept")
+    parser.add_argument("--stock", type=Path, help="a virtual environment with stock AllenNLP, to time its BiDAF")
     with tempfile.TemporaryDirectory() as folder:
         main(parser.parse_args(), Path(folder))

@@ -71,6 +71,10 @@ def main(args: argparse.Namespace, work: Path) -> bool:
     agree = True
     for config in sorted(path.stem for path in CONFIGS.glob("*.jsonnet")):
         overrides = {"train_data_path": str(part_file), "trainer.num_epochs": 1 if args.rehearse else 2}
+        if config == "fast_cnn":
+            untaught = {"dataset_reader.teacher": None, "model.distillation": None}
+            overrides |= {"dataset_reader.teacher.model": args.teacher} if args.teacher else untaught
+            overrides["data_loader.short_epochs"] = 0
         last = train(config, work / config, overrides | {"data_loader.batch_size": args.batch_size})[-1]
         rate = last["training_questions"] / last["training_seconds"]
         same, gap = score_difference(work / config, asked)
@@ -96,6 +100,7 @@ if __name__ == "__main__":
     parser.add_argument("--train", required=True, help="SQuAD's training file")
     parser.add_argument("--dev", required=True, help="SQuAD's dev file")
     parser.add_argument("--distilbert", required=True, help="a folder with DistilBERT")
+    parser.add_argument("--teacher", help="a folder with a QA model; without one, fast_cnn trains with no teacher")
     parser.add_argument("--batch-size", type=int, default=100)
     parser.add_argument("--rehearse", action="store_true")
     arguments = parser.parse_args()

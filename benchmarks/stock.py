@@ -1,9 +1,12 @@
-"""Trains the peer, stock BiDAF."""
+"""Trains and times the peer, stock BiDAF."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
+from benchmarks.inputs import write_requests, write_squad
 from benchmarks.processes import timed
+from mc_plugins.formats.example import Example
 
 CONFIG = Path(__file__).with_name("stock_bidaf.jsonnet")
 
@@ -15,3 +18,19 @@ def train_stock(programs: Path, train_file: Path, folder: Path) -> float:
     timed(programs / "allennlp", "train", CONFIG, "-s", folder, SPACY_FOLDER=blank, TRAIN_FILE=train_file)
     hours, minutes, seconds = json.loads((folder / "metrics.json").read_text())["training_duration"].split(":")
     return 3600 * int(hours) + 60 * int(minutes) + float(seconds)
+
+
+def predict_seconds(programs: Path, archive: Path, examples: Sequence[Example], work: Path) -> float:
+    """The whole process. Stock `predict` batches lines as they come, so it gets them sorted by length."""
+    requests = write_requests(work / "sorted.jsonl", sorted(examples, key=lambda example: len(example.passage)))
+    options = "--silent", "--output-file", work / "answers.jsonl", "--batch-size", 40
+    return timed(programs / "allennlp", "predict", archive, requests, *options).seconds
+
+
+def stock_rate(programs: Path, examples: Sequence[Example], work: Path) -> float:
+    """Questions answered a second, without start-up. The weights do not affect it, so they are hardly trained."""
+    train_stock(programs, write_squad(work / "few.json", examples[:8]), work / "stock")
+    whole, start_up = (
+        predict_seconds(programs, work / "stock/model.tar.gz", part, work) for part in (examples, examples[:1])
+    )
+    return (len(examples) - 1) / (whole - start_up)

@@ -1,9 +1,13 @@
 """Prints reference.md: every name that the package registers, with its arguments and its docstring."""
 
 import inspect
+from collections.abc import Iterator
 
 from allennlp.common import Registrable
 from allennlp.common.util import import_module_and_submodules
+
+from mc_plugins.data.teacher import Teacher
+from mc_plugins.modules.distillation import Distillation
 
 # AllenNLP or the model passes these, so no config names them.
 SUPPLIED = {"self", "args", "kwargs", "vocab", "serialization_dir", "input_dim", "reader", "data_path", "optimizer"}
@@ -15,6 +19,7 @@ SUPPLIED |= {
     "dataset_reader",
     "calibration",
     "frozen",
+    "question_dim",
 }
 STOCK_KEYS = {"mc_run": "the stock top-level keys", "mc_trainer": '`precision="auto"`, and those of the stock trainer'}
 
@@ -32,13 +37,18 @@ def reference() -> str:
     for base, names in sorted(Registrable._registry.items(), key=lambda item: item[0].__name__):
         ours = {name: part for name, (part, _) in sorted(names.items()) if part.__module__.startswith("mc_plugins.")}
         if ours and base.__name__ != "Subcommand":
-            lines.append(f"## {base.__name__}")
-            for name, part in ours.items():
-                lines += [f"### `{name}`", f"Arguments: {STOCK_KEYS.get(name) or arguments(part)}."]
-                for paragraph in inspect.cleandoc(part.__doc__).split("\n\n"):
-                    is_formula = " = " in paragraph and not paragraph.endswith(".")
-                    lines.append(f"```\n{paragraph}\n```" if is_formula else paragraph)
+            lines += _section(base.__name__, ours)
+    lines += _section("Parts without a type", {"dataset_reader.teacher": Teacher, "model.distillation": Distillation})
     return "\n\n".join(lines)
+
+
+def _section(title: str, parts: dict[str, type]) -> Iterator[str]:
+    yield f"## {title}"
+    for name, part in parts.items():
+        yield from (f"### `{name}`", f"Arguments: {STOCK_KEYS.get(name) or arguments(part)}.")
+        for paragraph in inspect.cleandoc(part.__doc__).split("\n\n"):
+            is_formula = " = " in paragraph and not paragraph.endswith(".")
+            yield f"```\n{paragraph}\n```" if is_formula else paragraph
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """Short runs on the bundled sample."""
 
+import functools
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -13,6 +15,7 @@ from mc_plugins.locations import CONFIGS, SAMPLE, SHIPPED_READER
 from mc_plugins.modules.word_vectors import NO_VECTORS
 from mc_plugins.training.configs import read_config
 from mc_plugins.training.launch import launch
+from tests.teachers import write_teacher
 
 ROOT = Path(__file__).parents[1]
 CASES = ROOT / "fixtures" / "cases"
@@ -34,7 +37,15 @@ _WITHOUT_THE_HUB = dict.fromkeys(
 
 
 def short_config(name, overrides=None):
-    return read_config(name, SHORT | (_WITHOUT_THE_HUB if name == "fast_cnn" else {}) | (overrides or {}))
+    if name != "fast_cnn":
+        return read_config(name, SHORT | (overrides or {}))
+    taught = {"dataset_reader.teacher.model": str(tiny_teacher()), "data_loader.short_epochs": 1}
+    return read_config(name, SHORT | _WITHOUT_THE_HUB | taught | (overrides or {}))
+
+
+@functools.cache
+def tiny_teacher():
+    return write_teacher(Path(os.environ["ALLENNLP_CACHE_ROOT"], "tiny"))
 
 
 def train(name, folder, overrides=None, **options):

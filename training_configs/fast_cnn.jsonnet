@@ -1,9 +1,22 @@
-// The shipped reader: quick_cnn's network made wider, and trained for longer and against more distractors.
+// The shipped reader: quick_cnn's parts in a deeper network, which learns a transformer reader's scores and states.
+local layers = import 'lib/layers.libsonnet';
+
 (import 'quick_cnn.jsonnet') {
-  recipe+:: { epochs: 4, matrix_lr: 0.02, weight_decay: 0.04 },
+  recipe+:: { epochs: 11, batch_size: 64, matrix_lr: 0.02, weight_decay: 0.02 },
   width:: 128,
   pieces:: 'sentence-transformers/all-MiniLM-L6-v2',
-  dataset_reader+: { distractor_share: 0.25, unrelated_share: 0.04, excerpt_size: 88 },
-  model+: { dropout: 0.1 },
-  data_loader+: { max_batches: null },
+  dataset_reader+: {
+    distractor_share: 0.25,
+    unrelated_share: 0.04,
+    excerpt_size: 160,
+    teacher: { model: 'deepset/tinyroberta-squad2' },
+  },
+  model+: {
+    local block(before) = layers.around_attention(before, 1, $.recipe.dropout),
+    phrase_layer: layers.chain([layers.projection($.width)] + block(2)),
+    attention: { type: 'repeated', attention: 'matching', between: layers.chain(block(1)) },
+    modeling_layer: layers.chain(block(1)),
+    distillation: {},
+  },
+  data_loader+: { max_batches: null, short_epochs: $.recipe.epochs - 2 },
 }

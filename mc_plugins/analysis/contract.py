@@ -10,11 +10,11 @@ from allennlp.common import Params
 from allennlp.modules import Seq2SeqEncoder
 from torch import Tensor, nn
 
-from mc_plugins.export.tracing import trace
 from mc_plugins.modules.encoded_text import EncodedText
 from mc_plugins.modules.passage_filter import PassageFilter
 from mc_plugins.modules.question_attention import QuestionAttention
 from mc_plugins.modules.span_heads import SpanHead
+from mc_plugins.onnx_graphs import trace
 
 Inputs = dict[str, Tensor]
 _TOLERANCE = 1e-4
@@ -126,7 +126,7 @@ def _check_batch_mates(part: nn.Module, inputs: Inputs) -> None:
 
 
 def _check_onnx(part: nn.Module, traced_on: Inputs, inputs: Inputs) -> None:
-    import onnxruntime
+    from mc_plugins.onnx_runtime import onnxruntime
 
     try:
         session = onnxruntime.InferenceSession(trace(part, lambda each: [_run(part, each)], traced_on, ["outputs"]))

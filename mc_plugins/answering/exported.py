@@ -1,7 +1,6 @@
 """Reads and runs an exported folder, with onnxruntime, tokenizers and NumPy alone."""
 
 import json
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mc_plugins.answering.graph import Graph, usable_cores
 from mc_plugins.answering.ranking import Calibration
 from mc_plugins.errors import InputError
 from mc_plugins.formats.limits import MAX_MODEL_BYTES, check_limit
@@ -25,6 +25,15 @@ WORDS = "words.txt"
 WEIGHTS = "weights.safetensors"
 ENCODER, SCORER = "encoder.onnx", "scorer.onnx"
 ENCODED = ("ids", "mask", "vectors", "states")
+LAYER_SLOTS = (
+    "passage_filter",
+    "phrase_layer",
+    "question_layer",
+    "attention",
+    "modeling_layer",
+    "span_head",
+    "objective",
+)
 
 
 def table_name(index: int) -> str:
@@ -38,6 +47,12 @@ def load_tables(folder: Path) -> dict[str, NDArray]:
         return {name: np.load(_file(folder, f"{name}.npy"), mmap_mode="r", allow_pickle=False) for name in names}
 
 
+def load_layers(folder: Path) -> dict[str, Any]:
+    """What the model's config had in `LAYER_SLOTS`, for fine-tuning."""
+    with _reading(folder):
+        return dict(_settings(folder).get("layers", {}))
+
+
 def load_weights(folder: Path) -> dict[str, NDArray]:
     """The model's state dict, for fine-tuning."""
     from safetensors.numpy import load_file
@@ -48,14 +63,14 @@ def load_weights(folder: Path) -> dict[str, NDArray]:
 
 
 class ExportedNetwork:
-    """Each batch runs on one thread, and batches run side by side: these layers are too small to split."""
+    """Batches run side by side, each on one thread. A batch `alone` takes two: its layers are too small for more."""
 
     batch_tokens = 1024
 
     def __init__(self, folder: Path, threads: int | None = None) -> None:
         if threads is not None and threads < 1:
             raise InputError(f"threads must be at least 1, not {threads}")
-        self.threads = threads or min(_usable_cores(), 8)
+        self.threads = threads or min(usable_cores(), 8)
         self._folder = folder
         self._tables = load_tables(folder)
         with _reading(folder):
@@ -66,43 +81,24 @@ class ExportedNetwork:
             self._features = {name: FEATURES[name] for name in settings["features"]}
             words = _file(folder, WORDS).read_bytes().decode().split("\n") if "words" in self._features else ()
             self._words = {word: index for index, word in enumerate(words)}
-            self._encoder, self._scorer = (_Graph(_file(folder, name)) for name in (ENCODER, SCORER))
+            self.encoder, self.scorer = (Graph(_file(folder, name), min(self.threads, 2)) for name in (ENCODER, SCORER))
 
-    def encode(self, passages: Sequence[Tokens]) -> dict[str, NDArray]:
+    def encode(self, passages: Sequence[Tokens], alone: bool = False) -> dict[str, NDArray]:
         with _reading(self._folder):
-            return self._encoder(self._inputs(passages))
+            return self.encoder(self._inputs(passages), alone)
 
-    def score(self, encoded: dict[str, NDArray], rows: Sequence[int], questions: Sequence[Tokens]) -> Any:
+    def score(
+        self, encoded: dict[str, NDArray], rows: Sequence[int], questions: Sequence[Tokens], alone: bool = False
+    ) -> Any:
         with _reading(self._folder):
             passages = {name: array.take(rows, axis=0) for name, array in encoded.items()}
-            scores = self._scorer(self._inputs(questions) | passages)
+            scores = self.scorer(self._inputs(questions) | passages, alone)
             return scores["start"], scores["end"]
 
     def _inputs(self, texts: Sequence[Tokens]) -> dict[str, NDArray]:
         return self._tables | {
             name: padded([feature(text, self._words) for text in texts]) for name, feature in self._features.items()
         }
-
-
-class _Graph:
-    def __init__(self, path: Path) -> None:
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
-        options.enable_mem_pattern = False  # It plans for each shape, and shapes seldom repeat.
-        self._session = onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
-        self._inputs = [node.name for node in self._session.get_inputs()]
-        self._outputs = [node.name for node in self._session.get_outputs()]
-
-    def __call__(self, arrays: dict[str, NDArray]) -> dict[str, NDArray]:
-        outputs = self._session.run(self._outputs, {name: arrays[name] for name in self._inputs})
-        return dict(zip(self._outputs, outputs, strict=True))
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _settings(folder: Path) -> dict[str, Any]:

@@ -20,8 +20,10 @@ class Network(Protocol):
     threads: int
     """How many batches to give it side by side."""
 
-    def encode(self, passages: Sequence[Tokens]) -> Any:
-        """The part of the work that does not depend on the question."""
+    def encode(self, passages: Sequence[Tokens], alone: bool = False) -> Any:
+        """The part of the work that does not depend on the question. `alone`: no other batch runs beside it."""
 
-    def score(self, encoded: Any, rows: Sequence[int], questions: Sequence[Tokens]) -> tuple[NDArray, NDArray]:
+    def score(
+        self, encoded: Any, rows: Sequence[int], questions: Sequence[Tokens], alone: bool = False
+    ) -> tuple[NDArray, NDArray]:
         """Start and end scores, (questions, length), with each question asked of that row of `encoded`."""

@@ -19,8 +19,9 @@ _MAX_PADDING = 1.25
 def read_all(network: Network, tasks: Sequence[Task]) -> None:
     """Fills the rankings of `tasks`."""
     batches = list(_batches(tasks, network.batch_tokens))
-    read = partial(_read, network, Lock())
-    if len(batches) == 1 or network.threads == 1:
+    alone = len(batches) == 1 or network.threads == 1
+    read = partial(_read, network, alone, Lock())
+    if alone:
         list(map(read, batches))
     else:
         with ThreadPoolExecutor(network.threads) as pool:
@@ -45,13 +46,13 @@ def _batches(tasks: Sequence[Task], batch_tokens: int) -> Iterator[Batch]:
         yield batch
 
 
-def _read(network: Network, ranking_lock: Lock, batch: Batch) -> None:
-    encoded = network.encode([window.tokens for window, _ in batch])
+def _read(network: Network, alone: bool, ranking_lock: Lock, batch: Batch) -> None:
+    encoded = network.encode([window.tokens for window, _ in batch], alone)
     pairs = [(row, *task) for row, (_, asked) in enumerate(batch) for task in asked]
     pairs.sort(key=lambda pair: -len(pair[2]))
     while pairs:
         step = max(network.batch_tokens // max(len(batch[0][0].tokens), len(pairs[0][2])), 1)
         (rows, readings, questions), pairs = zip(*pairs[:step], strict=True), pairs[step:]
-        start, end = network.score(encoded, rows, questions)
+        start, end = network.score(encoded, rows, questions, alone)
         with ranking_lock:
             rank(readings, start, end)

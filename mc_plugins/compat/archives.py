@@ -39,10 +39,23 @@ class _RefusedError(Exception):
     pass
 
 
+def loading_archive() -> bool:
+    """Whether this thread is building the parts of an archive that the user has not said to trust."""
+    return _guarded.get()
+
+
 def check_type_name(name: str) -> None:
     """AllenNLP imports the module of a type that has a dot in it."""
     if "." in name and _guarded.get():
         raise _RefusedError(f"the type {name!r} would import a module. If you trust it, set {TRUST}=1")
+
+
+def why_unsafe(layers: dict[str, Any]) -> str:
+    """For the configs of layers that come with a stranger's reader. Any string in them may stand for a type."""
+    for key, value in () if os.environ.get(TRUST) else _settings("layers", layers):
+        if danger := _danger(key, value) or (isinstance(value, str) and "." in value and "would import a module"):
+            return f"its setting '{key}' {danger}. If you trust it, set {TRUST}=1"
+    return ""
 
 
 def make_safe(archival: ModuleType) -> None:

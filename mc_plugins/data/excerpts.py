@@ -16,8 +16,11 @@ _NOISE = 2.0
 """In shared words. It lets in some sentences that have nothing to do with the question."""
 
 
-def excerpt(labelled: Labelled, question: Tokens, size: int, chance: random.Random) -> Labelled:
-    """Keeps the answer's sentences, and others in their order while all fit into `size` tokens."""
+def excerpt(labelled: Labelled, question: Tokens, size: int, chance: random.Random | None = None) -> Labelled:
+    """Keeps the answer's sentences, and others in their order while all fit into `size` tokens.
+
+    Without `chance`, the others are strictly those that share most words with the question.
+    """
     row, first, last = labelled
     window = row.window
     if len(window.tokens) <= size:
@@ -26,7 +29,9 @@ def excerpt(labelled: Labelled, question: Tokens, size: int, chance: random.Rand
 
     def priority(sentence: tuple[int, int, set[str]]) -> float:
         start, stop, words = sentence
-        return np.inf if start <= last and first < stop else len(words & asked) + _NOISE * chance.random()
+        if start <= last and first < stop:
+            return np.inf
+        return len(words & asked) + (_NOISE * chance.random() if chance else 0)
 
     keep, room = np.zeros(len(window.tokens), bool), size
     for start, stop, _ in sorted(_sentences(window), key=priority, reverse=True):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mc_plugins.formats.example import Example
+from mc_plugins.teaching.lesson import Lesson
 from mc_plugins.text.windows import Window
 
 NO_ANSWER = -1
@@ -26,6 +27,8 @@ class Row:
     gold: tuple[int, int] | None = None
     """Where the first gold answer's whole words start and end in the passage."""
     version_2: bool = False
+    lesson: Lesson | None = None
+    """Only the window with the answer has one."""
 
     def same_question(self, other: "Row") -> bool:
         return self.windows > 1 and self.example.id == other.example.id

@@ -1,5 +1,6 @@
 """The dataset reader."""
 
+import copy
 import random
 from collections.abc import Iterator
 from functools import cache
@@ -10,6 +11,7 @@ from allennlp.data import DatasetReader, Instance, TokenIndexer
 from allennlp.data.fields import IndexField, MetadataField
 
 from mc_plugins.answering.exported import TOKENIZER
+from mc_plugins.compat.archives import loading_archive
 from mc_plugins.data import labelling
 from mc_plugins.data.excerpts import excerpt
 from mc_plugins.data.indexers import WordIndexer
@@ -18,6 +20,7 @@ from mc_plugins.data.pretrained import pretrained_path
 from mc_plugins.data.rows import Row
 from mc_plugins.data.splits import read_split
 from mc_plugins.data.stored_files import store, stored_path
+from mc_plugins.data.teacher import Teacher
 from mc_plugins.data.tokens_field import TokensField
 from mc_plugins.formats.requests import parse_request
 from mc_plugins.text.document import Document
@@ -31,10 +34,11 @@ class SquadReader(DatasetReader):
 
     Its fields are `passage`, `question`, `span_start`, `span_end` (inclusive) and `metadata` (a `Row`).
     `word_pieces` names a hub model or a folder with a `tokenizer.json`; without it, tokens are whole words.
-    Four arguments are for training only. `max_windows` bounds the windows for one question.
+    Five arguments are for training only. `max_windows` bounds the windows for one question.
     `distractor_share` of the questions also get a like paragraph of their article to compete with, and
     `unrelated_share` are asked once more of another article, with "no answer" as the target. With `excerpt_size`,
     a longer window is thinned to the answer's sentence and the likeliest others, which makes an epoch shorter.
+    A `teacher` gives the model's `distillation` its lessons.
     """
 
     def __init__(
@@ -50,6 +54,7 @@ class SquadReader(DatasetReader):
         excerpt_size: Optional[int] = None,
         max_instances: Optional[int] = None,
         serialization_dir: Optional[str] = None,
+        teacher: Optional[Teacher] = None,
     ) -> None:
         super().__init__(max_instances=max_instances, serialization_dir=serialization_dir)
         if max_windows is not None and max_windows < 1:
@@ -58,9 +63,18 @@ class SquadReader(DatasetReader):
         self.tokenizer = _tokenizer(word_pieces, serialization_dir)
         self.windowing = Windowing(window_size, window_overlap, lexical_weight)
         self._max_windows = max_windows
+        # Evaluating a stranger's archive must not fetch a model, or write a cache where the archive says.
+        self._teacher = None if loading_archive() else teacher
+        self._varies_excerpts = True
         self._excerpt_size = excerpt_size
         self._distractor_share = distractor_share
         self._unrelated_share = unrelated_share
+
+    def shortened(self, size: int) -> "SquadReader":
+        """The same questions with no distractors, and just the excerpts that a teacher of this `size` reads."""
+        short = copy.copy(self)
+        short._excerpt_size, short._varies_excerpts, short._distractor_share = size, False, 0.0
+        return short
 
     def _read(self, file_path: Any) -> Iterator[Instance]:
         dataset = read_split(str(file_path))
@@ -73,8 +87,14 @@ class SquadReader(DatasetReader):
         def passage_field(window: Window) -> TokensField:
             return TokensField(window.tokens)
 
-        for example, question in zip(examples, self.tokenizer([each.question for each in examples]), strict=True):
-            rows = labelling.label(example, documents[example.passage], question, self._max_windows, dataset.version_2)
+        questions = self.tokenizer([example.question for example in examples])
+        labelled = [
+            labelling.label(example, documents[example.passage], question, self._max_windows, dataset.version_2)
+            for example, question in zip(examples, questions, strict=True)
+        ]
+        if self._teacher:
+            self._teacher.teach(labelled, questions)
+        for example, question, rows in zip(examples, questions, labelled, strict=True):
             if chance.random() < self._distractor_share and (
                 window := negatives.related(example, question, len(rows[0][0].window.tokens))
             ):
@@ -82,7 +102,8 @@ class SquadReader(DatasetReader):
             if chance.random() < self._unrelated_share and (window := negatives.unrelated(example, chance)):
                 rows.append(labelling.unanswerable(example, window))
             if self._excerpt_size:
-                rows = [excerpt(row, question, self._excerpt_size, chance) for row in rows]
+                noise = chance if self._varies_excerpts else None
+                rows = [excerpt(row, question, self._excerpt_size, noise) for row in rows]
             question_field = TokensField(question)
             for row, first, last in rows:
                 passage = passage_field(row.window)

@@ -44,7 +44,7 @@ def export(
     folder.absolute().parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.absolute().parent, prefix=".export-") as name:
         draft = Path(name)
-        write_folder(network, draft, int8)
+        write_folder(network, archive.config.as_dict(quiet=True)["model"], draft, int8)
         difference = _compare(Reader(network), Reader.load(draft), data or str(SAMPLE / "dev.json"))
         if int8 and difference.archive_f1 - difference.exported_f1 > MAX_F1_COST:
             raise InputError(f"int8 costs more than {MAX_F1_COST} F1, so nothing was written: {difference}")

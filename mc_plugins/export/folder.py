@@ -1,7 +1,6 @@
 """Writes an exported folder."""
 
 import json
-import logging
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -14,9 +13,9 @@ from torch import Tensor
 from mc_plugins.answering import exported
 from mc_plugins.data.indexers import WORD_NAMESPACE, ArrayIndexer
 from mc_plugins.errors import InputError
-from mc_plugins.export.tracing import trace
 from mc_plugins.modules.encoded_text import EncodedText
 from mc_plugins.modules.frozen_table import FrozenTable
+from mc_plugins.onnx_graphs import quantize, trace
 from mc_plugins.predictors.archive_network import ArchiveNetwork
 
 # Unequal lengths and an odd count, so that no size is mistaken for another.
@@ -24,7 +23,8 @@ _PASSAGES = ["one two three four five six seven eight nine ten eleven twelve", "
 _QUESTIONS = ["one two", "three", "four five six"]
 
 
-def write_folder(network: ArchiveNetwork, folder: Path, int8: bool) -> None:
+def write_folder(network: ArchiveNetwork, config: dict[str, Any], folder: Path, int8: bool) -> None:
+    """`config` is the model's."""
     model = network.model
     for name, indexer in network.indexers.items():
         if not isinstance(indexer, ArrayIndexer):
@@ -35,10 +35,10 @@ def write_folder(network: ArchiveNetwork, folder: Path, int8: bool) -> None:
     for name, graph in _graphs(network, features, embedders, tables).items():
         (folder / name).write_bytes(graph)
         if int8:
-            _quantize(folder / name)
+            quantize(folder / name, folder / name)
     for name, table in tables.items():
         np.save(folder / f"{name}.npy", table.numpy())
-    weights = {name: each.half() if each.dim() > 1 else each for name, each in model.state_dict().items()}
+    weights = {name: each.half() if each.dim() > 1 else each for name, each in model.answering_weights().items()}
     (folder / exported.WEIGHTS).write_bytes(save({name: each.numpy().copy() for name, each in weights.items()}))
     (folder / exported.TOKENIZER).write_text(network.tokenizer.definition, encoding="utf-8")
     if "words" in features.values():
@@ -51,6 +51,7 @@ def write_folder(network: ArchiveNetwork, folder: Path, int8: bool) -> None:
         "tables": len(tables),
         "windowing": asdict(network.windowing),
         "calibration": asdict(network.calibration),
+        "layers": {slot: config[slot] for slot in exported.LAYER_SLOTS if config.get(slot) is not None},
     }
     (folder / exported.SETTINGS).write_text(json.dumps(settings, indent=2) + "\n")
 
@@ -86,14 +87,3 @@ def _graphs(
         raise InputError(f"a part of the model cannot be exported to ONNX: {str(error)[:500]}") from error
     finally:
         text(tables | dict.fromkeys(features.values(), torch.empty(0)))
-
-
-def _quantize(path: Path) -> None:
-    from onnxruntime.quantization import quantize_dynamic
-
-    logging.disable(logging.WARNING)  # It advises a step that needs fixed shapes.
-    try:
-        # Seven bits, as eight can overflow on a CPU without VNNI.
-        quantize_dynamic(path, path, ["MatMul"], per_channel=True, reduce_range=True)
-    finally:
-        logging.disable(logging.NOTSET)

@@ -19,6 +19,7 @@ from mc_plugins.answering.exported import load_weights
 from mc_plugins.answering.ranking import Calibration, Ranking, Reading, rank
 from mc_plugins.data.rows import NO_ANSWER, UNLABELLED, Row
 from mc_plugins.metrics.span_metrics import SpanMetrics
+from mc_plugins.modules.distillation import Distillation
 from mc_plugins.modules.dropout import Dropout
 from mc_plugins.modules.encoded_text import EncodedText, masked
 from mc_plugins.modules.encoder import build_encoder
@@ -28,6 +29,7 @@ from mc_plugins.modules.span_heads import SpanHead
 from mc_plugins.modules.span_objectives import IndependentObjective, SpanObjective
 
 FORMAT_VERSION = 1
+_DISTILLATION = "distillation."
 
 
 @Model.register("mc_bidaf")
@@ -36,6 +38,7 @@ class Bidaf(Model):
 
     Each part is told its input's width. Without a `question_layer`, the question shares the phrase layer's weights.
     `dropout` applies to the word vectors. `pretrained_file` is an exported reader whose weights training starts from.
+    `distillation` is for training with a teacher.
     """
 
     default_predictor = "mc_reader"
@@ -58,6 +61,7 @@ class Bidaf(Model):
         pretrained_file: Optional[str] = None,
         initializer: Optional[InitializerApplicator] = None,
         regularizer: Optional[RegularizerApplicator] = None,
+        distillation: Optional[Lazy[Distillation]] = None,
     ) -> None:
         super().__init__(vocab, regularizer)
         self.text_field_embedder = text_field_embedder
@@ -68,7 +72,7 @@ class Bidaf(Model):
         self.question_layer = (
             build_encoder(question_layer, width, "question_layer") if question_layer else _twin(self.phrase_layer)
         )
-        width = self.phrase_layer.get_output_dim()
+        width = question_dim = self.phrase_layer.get_output_dim()
         if self.question_layer is not None and self.question_layer.get_output_dim() != width:
             raise ConfigurationError(
                 f"question_layer gives {self.question_layer.get_output_dim()} values a token, but phrase_layer {width}"
@@ -76,10 +80,10 @@ class Bidaf(Model):
         self.attention = attention.construct(input_dim=width)
         width = self.attention.get_output_dim()
         self.modeling_layer = build_encoder(modeling_layer, width, "modeling_layer") if modeling_layer else None
-        self.span_head = span_head.construct(
-            input_dim=width if self.modeling_layer is None else self.modeling_layer.get_output_dim()
-        )
+        width = width if self.modeling_layer is None else self.modeling_layer.get_output_dim()
+        self.span_head = span_head.construct(input_dim=width)
         self.objective = objective or IndependentObjective()
+        self.distillation = distillation.construct(input_dim=width, question_dim=question_dim) if distillation else None
         self.metrics = SpanMetrics(lambda: self.calibration)
 
         self.register_buffer("format_version", torch.tensor(FORMAT_VERSION))
@@ -107,10 +111,15 @@ class Bidaf(Model):
         span_start: Optional[Tensor] = None,
         span_end: Optional[Tensor] = None,
     ) -> dict[str, Any]:
-        start, end = self.span_scores(self._encode_each_window_once(passage, metadata), question)
+        read, asked = self._read(self._encode_each_window_once(passage, metadata), question)
+        start, end = self._point(read)
         outputs = {"span_start_logits": start, "span_end_logits": end, "metadata": metadata}
         if span_start is not None and span_end is not None:
-            outputs["loss"] = self._loss(start, end, torch.cat([span_start, span_end], dim=1), metadata)
+            gold = torch.cat([span_start, span_end], dim=1)
+            loss = self._summed_loss(start, end, gold, metadata)
+            if self.training and self.distillation:
+                loss = loss + self.distillation(torch.stack([start, end], -1), read, asked, metadata, self.objective)
+            outputs["loss"] = loss / (gold[:, 0] != UNLABELLED).sum().clamp(min=1)
             self.metrics(start, end, metadata)
         return outputs
 
@@ -120,15 +129,11 @@ class Bidaf(Model):
 
     def span_scores(self, passage: EncodedText, question: TextFieldTensors) -> tuple[Tensor, Tensor]:
         """Start and end scores, each (batch, passage_length)."""
-        asked = self._encode(question, self.phrase_layer if self.question_layer is None else self.question_layer)
-        if self.passage_filter:
-            filtered = self.passage_filter(passage.vectors, asked.vectors, asked.mask)
-            passage = passage._replace(states=self.phrase_layer(self.dropout(filtered), passage.mask))
-        states = self.attention(passage, asked)
-        if self.modeling_layer is not None:
-            states = self.modeling_layer(states, passage.mask)
-        start, end = self.objective.scores(*(scores.float() for scores in self.span_head(states, passage.mask)))
-        return masked(start, passage.mask), masked(end, passage.mask)
+        return self._point(self._read(passage, question)[0])
+
+    def answering_weights(self) -> dict[str, Tensor]:
+        """What an exported reader holds."""
+        return {name: each for name, each in self.state_dict().items() if not name.startswith(_DISTILLATION)}
 
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
         return self.metrics.get_metric(reset)
@@ -139,6 +144,21 @@ class Bidaf(Model):
         readings = [Reading(Ranking(1, calibration), row.window) for row in output_dict["metadata"]]
         rank(readings, *(output_dict[f"span_{side}_logits"].detach().cpu().numpy() for side in ("start", "end")))
         return output_dict | {"best_span_str": [reading.ranking.answers()[0][0].text for reading in readings]}
+
+    def _read(self, passage: EncodedText, question: TextFieldTensors) -> tuple[EncodedText, EncodedText]:
+        """The passage with the states that the span head takes, and the question."""
+        asked = self._encode(question, self.phrase_layer if self.question_layer is None else self.question_layer)
+        if self.passage_filter:
+            filtered = self.passage_filter(passage.vectors, asked.vectors, asked.mask)
+            passage = passage._replace(states=self.phrase_layer(self.dropout(filtered), passage.mask))
+        states = self.attention(passage, asked)
+        if self.modeling_layer is not None:
+            states = self.modeling_layer(states, passage.mask)
+        return passage._replace(states=states), asked
+
+    def _point(self, read: EncodedText) -> tuple[Tensor, Tensor]:
+        start, end = self.objective.scores(*(scores.float() for scores in self.span_head(read.states, read.mask)))
+        return masked(start, read.mask), masked(end, read.mask)
 
     def _encode(self, text: TextFieldTensors, layer: Seq2SeqEncoder | None) -> EncodedText:
         mask, vectors = get_text_field_mask(text), self.text_field_embedder(text)
@@ -155,7 +175,7 @@ class Bidaf(Model):
         distinct = {name: {key: tensor[chosen] for key, tensor in part.items()} for name, part in passage.items()}
         return self.encode_passage(distinct).rows(self._indices([places[row.window] for row in rows]))
 
-    def _loss(self, start: Tensor, end: Tensor, gold: Tensor, rows: Sequence[Row]) -> Tensor:
+    def _summed_loss(self, start: Tensor, end: Tensor, gold: Tensor, rows: Sequence[Row]) -> Tensor:
         unanswerable = (gold[:, 0] == NO_ANSWER).any()
         if self.training:
             self.abstains |= unanswerable
@@ -164,15 +184,16 @@ class Bidaf(Model):
             questions.append(questions[-1] + (not rows[index].same_question(rows[index - 1])))
         null_score = torch.where(self.abstains | unanswerable, 0.0, -torch.inf)
         losses = self.objective.losses(start, end, gold, self._indices(questions), null_score)
-        labelled = gold[:, 0] != UNLABELLED
-        return (losses * labelled).sum() / labelled.sum().clamp(min=1)
+        return (losses * (gold[:, 0] != UNLABELLED)).sum()
 
     def _indices(self, values: list[int]) -> Tensor:
         return torch.tensor(values, device="cpu").to(self.temperature.device, non_blocking=True)
 
     def _start_from(self, folder: Path) -> None:
+        weights = {name: torch.tensor(array) for name, array in load_weights(folder).items()}
+        own = self.distillation.state_dict(prefix=_DISTILLATION) if self.distillation else {}
         try:
-            self.load_state_dict({name: torch.tensor(array) for name, array in load_weights(folder).items()})
+            self.load_state_dict(own | weights)
         except RuntimeError as error:
             raise ConfigurationError(f"{folder}: its weights do not fit the configured model. {error}") from None
 

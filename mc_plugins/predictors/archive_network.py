@@ -41,11 +41,13 @@ class ArchiveNetwork:
             raise InputError(str(error)) from None
 
     @torch.inference_mode()
-    def encode(self, passages: Sequence[Tokens]) -> EncodedText:
+    def encode(self, passages: Sequence[Tokens], alone: bool = False) -> EncodedText:
         return self.model.encode_passage(self.tensors(passages))
 
     @torch.inference_mode()
-    def score(self, encoded: EncodedText, rows: Sequence[int], questions: Sequence[Tokens]) -> tuple[NDArray, NDArray]:
+    def score(
+        self, encoded: EncodedText, rows: Sequence[int], questions: Sequence[Tokens], alone: bool = False
+    ) -> tuple[NDArray, NDArray]:
         passages = encoded.rows(torch.tensor(rows, device=self._device))
         start, end = self.model.span_scores(passages, self.tensors(questions))
         return start.cpu().numpy(), end.cpu().numpy()

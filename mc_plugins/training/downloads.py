@@ -1,7 +1,6 @@
 """SQuAD and GloVe from their makers, kept in AllenNLP's cache folder."""
 
 import hashlib
-import os
 import shutil
 import zipfile
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from allennlp.common.tqdm import Tqdm
 
 from mc_plugins.atomic import replacing
 from mc_plugins.errors import InputError
+from mc_plugins.locations import cached
 
 SQUAD_URL = "https://rajpurkar.github.io/SQuAD-explorer/dataset"
 SQUAD_SHA256 = {
@@ -26,7 +26,7 @@ _GLOVE_WIDTHS = (50, 100, 200, 300)
 
 def squad() -> tuple[Path, Path]:
     """The training and the dev file."""
-    train, dev = paths = [_cached(name) for name in SQUAD_SHA256]
+    train, dev = paths = [cached(name) for name in SQUAD_SHA256]
     for path in paths:
         if not path.exists():
             url, remedy = f"{SQUAD_URL}/{path.name}", "Put the files in a folder and set MC_DATA to it."
@@ -44,19 +44,13 @@ def glove(dim: int) -> Path:
     remedy = "Set MC_VECTORS to a file of word vectors."
     if dim not in _GLOVE_WIDTHS:
         raise InputError(f"GloVe has no vectors that are {dim} wide. {remedy}")
-    path = _cached(f"glove.6B.{dim}d.txt")
+    path = cached(f"glove.6B.{dim}d.txt")
     if not path.exists():
         with _downloaded(GLOVE_URL, remedy) as file, zipfile.ZipFile(file) as archive:
             for name in (f"glove.6B.{width}d.txt" for width in _GLOVE_WIDTHS):
-                with archive.open(name) as member, replacing(_cached(name)) as target:
+                with archive.open(name) as member, replacing(cached(name)) as target:
                     shutil.copyfileobj(member, target)
     return path
-
-
-def _cached(name: str) -> Path:
-    folder = Path(os.environ.get("ALLENNLP_CACHE_ROOT", Path.home() / ".allennlp"), "mc_plugins").absolute()
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder / name
 
 
 @contextmanager
@@ -64,7 +58,7 @@ def _downloaded(url: str, remedy: str) -> Iterator[IO[bytes]]:
     import requests
 
     try:
-        with requests.get(url, stream=True, timeout=30) as response, TemporaryFile(dir=_cached("")) as file:
+        with requests.get(url, stream=True, timeout=30) as response, TemporaryFile(dir=cached("")) as file:
             response.raise_for_status()
             size = int(response.headers.get("Content-Length", 0)) or None
             with Tqdm.tqdm(desc=url.rpartition("/")[2], total=size, unit="B", unit_scale=True) as progress:

@@ -13,9 +13,10 @@ from mc_plugins.errors import InputError
 from mc_plugins.locations import SAMPLE, SHIPPED_READER
 from mc_plugins.modules.word_vectors import NO_VECTORS
 from mc_plugins.training import downloads
+from mc_plugins.training.reader_layers import reader_layers
 
 _TRAIN, _HOLDOUT, _DEV = "MC_DATA:fit", "MC_DATA:holdout", "MC_DATA:dev"
-_VECTORS, _READER = "MC_VECTORS", "MC_READER"
+_VECTORS, _READER, _LAYER = "MC_VECTORS", "MC_READER", "MC_READER:layer"
 
 
 def resolve_inputs(config: dict[str, Any]) -> None:
@@ -26,7 +27,11 @@ def resolve_inputs(config: dict[str, Any]) -> None:
             if value == _VECTORS:
                 part[key] = _vectors(part.get("embedding_dim"), _uses_sample(config))
             elif value == _READER:
-                part[key] = str(Path(os.environ.get(_READER) or SHIPPED_READER).expanduser().absolute())
+                part[key] = str(_reader())
+            elif value == _LAYER:
+                source = part.get("pretrained_file")
+                folder = _reader() if source in (None, _READER) else Path(source)
+                part[key] = reader_layers(folder, part.get("dropout", 0.0)).get(key)
 
 
 def sample_notice(config: dict[str, Any]) -> str:
@@ -38,6 +43,10 @@ def sample_notice(config: dict[str, Any]) -> str:
         f"This run uses the small bundled sample{' and seeded random word vectors' * random}, so its model is of no "
         "use on real text. Set MC_DATA=squad-v1.1, or MC_DATA=FOLDER, to train on real data."
     )
+
+
+def _reader() -> Path:
+    return Path(os.environ.get(_READER) or SHIPPED_READER).expanduser().absolute()
 
 
 def _uses_sample(config: dict[str, Any]) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 from allennlp.commands.train import TrainModel
 from allennlp.common import Params
+from allennlp.common.checks import ConfigurationError
 from allennlp.data import DataLoader
 
 from mc_plugins.metrics.span_metrics import gathered
@@ -26,6 +27,7 @@ class ReaderRun(TrainModel):
     @classmethod
     def from_params(cls, params: Params, *args: Any, **extras: Any) -> "ReaderRun":
         resolve_inputs(params.params)
+        _check_teacher(params.params)
         keep_freed_memory()
         return super().from_params(params, *args, **extras)
 
@@ -63,3 +65,10 @@ class ReaderRun(TrainModel):
         outcomes = {outcome.id: outcome for outcome in self.model.metrics.last_outcomes}
         examples = {row.example.id: row.example for row in (each["metadata"].metadata for each in dev.iter_instances())}
         return metrics, [(example, outcomes[name]) for name, example in examples.items()]
+
+
+def _check_teacher(config: dict[str, Any]) -> None:
+    """Either one alone would have no effect, and the teacher can take hours."""
+    parts = (config.get("dataset_reader"), "teacher"), (config.get("model"), "distillation")
+    if len({isinstance(part, dict) and part.get(key) is not None for part, key in parts}) > 1:
+        raise ConfigurationError("dataset_reader.teacher and model.distillation go together: set both, or neither")

@@ -34,6 +34,7 @@ HEADS = [
         *((Seq2SeqEncoder, config) for config in ENCODERS),
         (PassageFilter, "relevancy"),
         *((QuestionAttention, name) for name in ("bidaf", "dot_product", "matching")),
+        (QuestionAttention, {"type": "repeated", "attention": "matching", "between": "gate", "rounds": 3}),
         *((SpanHead, config) for config in HEADS),
     ],
 )

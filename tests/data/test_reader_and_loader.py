@@ -115,6 +115,22 @@ def test_short_epochs_go_on_where_the_last_one_ended_and_can_be_resumed():
     assert epoch() == second[2:]
 
 
+def test_short_epochs_have_excerpts_and_no_distractors_and_later_ones_all():
+    loader = BucketedLoader(reader(distractor_share=1.0), DEV_FILE, 30, shuffle=True, short_epochs=2, short_size=25)
+    loader.index_with(Vocabulary())
+
+    def epoch():
+        return [(row.example.id, row.source, len(row.window.tokens)) for batch in loader for row in batch["metadata"]]
+
+    *short, full = epoch(), epoch(), epoch()
+    for rows in short:
+        assert sorted(name for name, _, _ in rows) == sorted(example.id for example in DEV)
+        assert max(length for _, _, length in rows) <= 25 < max(length for _, _, length in full)
+    assert {source for _, source, _ in full} == {0, 1}
+    loader.seek(1, 0)
+    assert [epoch(), epoch()] == [short[1], full]
+
+
 @given(st.lists(st.integers(1, 60), min_size=12, max_size=80), st.integers(3, 9), st.integers(1, 3), st.integers(0, 3))
 def test_a_plan_has_each_unit_once_within_its_limits(lengths, batch_size, workers, data_pass):
     batches = BatchPlan(lengths, [1] * len(lengths), range(len(lengths)), batch_size, 200, 0, workers).batches(

@@ -72,7 +72,7 @@ def test_it_makes_no_tensor_on_another_device_and_never_waits_for_its_own(config
     assert all(parameter.grad.is_meta for parameter in model.parameters())
 
 
-@pytest.mark.parametrize("config", ["cnn_lstm_bidaf", "self_attention", "quick_cnn"])
+@pytest.mark.parametrize("config", ["cnn_lstm_bidaf", "self_attention", "quick_cnn", "fast_cnn"])
 def test_bf16_gives_nearly_the_loss_and_gradients_of_fp32(config, tmp_path):
     steps = []
     for precision in ("fp32", "bf16"):

@@ -8,4 +8,10 @@
   projection(width):: { type: 'projection', output_dim: width },
   projected_bilstm(width, dropout):: self.chain([self.projection(width), self.bilstm(width, dropout)]),
   convolutions(count, dropout):: { type: 'gated_convolutions', num_layers: count, dropout: dropout },
+  // Self-attention between two runs of convolutions.
+  around_attention(before, after, dropout):: [
+    self.convolutions(before, dropout),
+    { type: 'near_self_attention', slopes: [0.15, 0.06, 0.02, 0.005], dropout: dropout },
+    self.convolutions(after, dropout),
+  ],
 }

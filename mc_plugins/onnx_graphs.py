@@ -1,8 +1,10 @@
-"""A function of tensors to an ONNX graph."""
+"""A function of tensors to an ONNX graph, and a graph to int8."""
 
 import io
+import logging
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 
 import torch
 from torch import Tensor, nn
@@ -40,3 +42,16 @@ def trace(
             dynamo=False,
         )
     return graph.getvalue()
+
+
+def quantize(source: Path, target: Path, operators: Sequence[str] = ("MatMul",)) -> None:
+    import mc_plugins.onnx_runtime  # noqa: F401, I001
+    from onnxruntime.quantization import quantize_dynamic
+
+    logging.disable(logging.WARNING)  # It advises a step that needs fixed shapes.
+    try:
+        # Seven bits, as eight can overflow on a CPU without VNNI. Fused operators' outputs have no type of their own.
+        options = {"DefaultTensorType": 1}
+        quantize_dynamic(source, target, list(operators), per_channel=True, reduce_range=True, extra_options=options)
+    finally:
+        logging.disable(logging.NOTSET)
