@@ -3,7 +3,7 @@ PYTHON ?= python3
 TORCH ?= torch==2.13.0
 BIN := .venv/bin
 
-.PHONY: run test check-install reference clean
+.PHONY: run test check-install reference results clean
 
 run: .venv/.ready
 	$(BIN)/allennlp train training_configs/cnn_bidaf.jsonnet --include-package mc_plugins -s runs/sample --force
@@ -31,6 +31,9 @@ check-install: .venv/.ready
 
 reference: .venv/.ready
 	$(BIN)/python docs/make_reference.py > docs/reference.md
+
+results: .venv/.ready
+	$(BIN)/python docs/make_results.py
 
 clean:
 	rm -rf .venv build *.egg-info

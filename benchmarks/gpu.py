@@ -36,7 +36,7 @@ _SHIPPED_PIECES = dict.fromkeys(
 
 def train(config: str, folder: Path, overrides: dict[str, Any]) -> list[dict[str, float]]:
     """Each epoch's metrics."""
-    local = _SHIPPED_PIECES if config in ("quick_cnn", "fast_cnn", "finetune") else RANDOM_VECTORS
+    local = _SHIPPED_PIECES if config.startswith(("quick_cnn", "fast_cnn", "finetune")) else RANDOM_VECTORS
     params = read_config(config, local | overrides)
     epochs = params["trainer"]["num_epochs"]
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
@@ -74,8 +74,11 @@ def main(args: argparse.Namespace, work: Path) -> bool:
         if config == "fast_cnn":
             untaught = {"dataset_reader.teacher": None, "model.distillation": None}
             overrides |= {"dataset_reader.teacher.model": args.teacher} if args.teacher else untaught
-            overrides["data_loader.short_epochs"] = 0
-        last = train(config, work / config, overrides | {"data_loader.batch_size": args.batch_size})[-1]
+        last = train(
+            config,
+            work / config,
+            overrides | {"data_loader.batch_size": args.batch_size, "data_loader.short_epochs": 0},
+        )[-1]
         rate = last["training_questions"] / last["training_seconds"]
         same, gap = score_difference(work / config, asked)
         agree &= gap <= _MAX_SCORE_DIFFERENCE

@@ -7,6 +7,9 @@ import subprocess
 
 import pytest
 
+from docs import make_results
+from mc_plugins.analysis.figures import figures
+from mc_plugins.analysis.runs import load_systems
 from tests.runs import BIN, DEV, ROOT, python
 
 
@@ -55,6 +58,12 @@ def test_python_examples_run(page):
 
 def test_the_reference_is_current():
     assert python((ROOT / "docs/make_reference.py").read_text()) == (ROOT / "docs/reference.md").read_text()
+
+
+def test_the_results_page_is_that_of_the_records():
+    text = (ROOT / "docs/results.md").read_text(encoding="utf-8")
+    emptied = re.sub(r"(?s)(-->\n)\n\|.*?(<!-- end)", r"\1\2", text)
+    assert emptied != text == make_results.page(emptied, figures(load_systems([ROOT / "results"])))
 
 
 def test_links_lead_somewhere():

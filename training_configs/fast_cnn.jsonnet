@@ -2,13 +2,13 @@
 local layers = import 'lib/layers.libsonnet';
 
 (import 'quick_cnn.jsonnet') {
-  recipe+:: { epochs: 11, batch_size: 64, matrix_lr: 0.02, weight_decay: 0.02 },
+  recipe+:: { epochs: 8, batch_size: 96, lr: 6e-3, matrix_lr: 0.015, weight_decay: 0.02 },
   width:: 128,
   pieces:: 'sentence-transformers/all-MiniLM-L6-v2',
   dataset_reader+: {
     distractor_share: 0.25,
-    unrelated_share: 0.04,
-    excerpt_size: 160,
+    unrelated_share: 0.05,
+    excerpt_size: 120,
     teacher: { model: 'deepset/tinyroberta-squad2' },
   },
   model+: {

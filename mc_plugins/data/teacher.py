@@ -35,7 +35,7 @@ class Teacher(FromParams):
     A lesson has its start and end scores, and `state_dim` values of each token's state after its `layer`. That counts
     from 1, and by default lies two thirds of the way up.
     Lessons are kept in the folder `cache` (default: AllenNLP's), so a run that was stopped goes on where it was, and
-    later runs do not load the model.
+    later runs on the same questions do not load the model.
     """
 
     def __init__(
@@ -69,7 +69,7 @@ class Teacher(FromParams):
         texts = [_Excerpt(labelled, question, self._excerpt_size) for labelled, question in questions]
         pairs = [each.pair for each in texts]
         keys = list(map(_digest, pairs))
-        with opened(self._cache_file()) as store:
+        with opened(self._cache_file(keys)) as store:
             known = {key: store.get(key) for key in keys}
             if missing := {key: pair for key, pair in zip(keys, pairs, strict=True) if known[key] is None}:
                 self._label(missing, store, len(known))
@@ -91,14 +91,18 @@ class Teacher(FromParams):
                 store.put(dict(zip(keys[part], labeller.label(pairs[part], projection), strict=True)))
                 bar.update(len(keys[part]))
 
-    def _cache_file(self) -> Path:
-        """A model that has changed gets a new one: a hub model's folder is named after its commit."""
+    def _cache_file(self, keys: list[bytes]) -> Path:
+        """Other questions get another, as the states' main directions depend on them.
+
+        So does a model that has changed: a hub model's folder is named after its commit.
+        """
         folder = pretrained_path(self._model, "config.json").parent
         version: object = folder.name
         if Path(self._model).is_dir():
             files = [path for path in sorted(folder.iterdir()) if path.is_file()]
             version = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
-        key = _digest([_CACHE_VERSION, version, self._layer, self._state_dim]).hex()[:12]
+        questions = hashlib.sha256(b"".join(sorted(set(keys)))).hexdigest()
+        key = _digest([_CACHE_VERSION, version, self._layer, self._state_dim, questions]).hex()[:12]
         place = Path(self._cache).expanduser() if self._cache else cached("teachers")
         return place / f"{Path(self._model).absolute().name}-{key}.sqlite"
 

@@ -1,12 +1,15 @@
 """A training run from start to end."""
 
 import math
+import os
 from pathlib import Path
 from typing import Any
 
+import torch
 from allennlp.commands.train import TrainModel
 from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
+from allennlp.common.util import is_distributed
 from allennlp.data import DataLoader
 
 from mc_plugins.metrics.span_metrics import gathered
@@ -29,6 +32,7 @@ class ReaderRun(TrainModel):
         resolve_inputs(params.params)
         _check_teacher(params.params)
         keep_freed_memory()
+        _share_cores()
         return super().from_params(params, *args, **extras)
 
     def run(self) -> dict[str, Any]:
@@ -72,3 +76,9 @@ def _check_teacher(config: dict[str, Any]) -> None:
     parts = (config.get("dataset_reader"), "teacher"), (config.get("model"), "distillation")
     if len({isinstance(part, dict) and part.get(key) is not None for part, key in parts}) > 1:
         raise ConfigurationError("dataset_reader.teacher and model.distillation go together: set both, or neither")
+
+
+def _share_cores() -> None:
+    """Workers that each start a thread for every core slow one another down several times over."""
+    if is_distributed() and "OMP_NUM_THREADS" not in os.environ:
+        torch.set_num_threads(max(torch.get_num_threads() // int(os.environ["ALLENNLP_PROCS_PER_NODE"]), 1))

@@ -95,6 +95,12 @@ def test_another_model_in_the_same_folder_or_another_layer_is_asked_anew(tmp_pat
     assert np.array_equal(lower.scores, lessons[1].scores) and not np.array_equal(lower.states, lessons[1].states)
 
 
+def test_an_earlier_run_on_other_questions_leaves_no_trace(tmp_path):
+    rows(runs.tiny_teacher(), tmp_path, count=2)
+    after, fresh = (rows(runs.tiny_teacher(), cache)[-1].lesson for cache in (tmp_path, tmp_path / "fresh"))
+    assert np.array_equal(after.states, fresh.states)
+
+
 def test_a_question_too_long_for_the_teacher_keeps_its_gold_answer(tmp_path, caplog):
     long = Example("long", PASSAGE, "Who " * 300, AWKWARD.answers)
     found = rows(runs.tiny_teacher(), tmp_path, write_squad(tmp_path / "data.json", [AWKWARD, long]))
