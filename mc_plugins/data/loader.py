@@ -31,7 +31,8 @@ class BucketedLoader(DataLoader):
     goes on from there. Every worker reads all the data and takes its share of the batches.
 
     The first `short_epochs` take as many batches, but of excerpts of `short_size` tokens and with no distractors. They
-    are several times as fast, and the epochs after them get the model used to full passages.
+    are several times as fast, and the epochs after them get the model used to full passages. The best epoch is one
+    of those.
     """
 
     def __init__(
@@ -60,7 +61,7 @@ class BucketedLoader(DataLoader):
         options = batch_size, max_tokens, shuffle, share_passages, self._workers
         self._full = _Batches(reader, data_path, *options)
         self._short = _Batches(reader.shortened(short_size), data_path, *options) if short_epochs > 0 else None
-        self._short_epochs = max(short_epochs, 0)
+        self.short_epochs = max(short_epochs, 0)
         size = len(self._full)
         self._epoch_size = min(size, (max_batches or size) * self._workers)
         if self._epoch_size < size:
@@ -77,7 +78,7 @@ class BucketedLoader(DataLoader):
         self._epoch, self._skip = epoch, batches_done
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        batches = self._short if self._short and self._epoch < self._short_epochs else self._full
+        batches = self._short if self._short and self._epoch < self.short_epochs else self._full
         begin = self._epoch * self._epoch_size
         positions = range(begin + self._rank, begin + self._epoch_size, self._workers)[self._skip :]
         self.seek(self._epoch + 1, 0)

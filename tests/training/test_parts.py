@@ -10,6 +10,7 @@ from mc_plugins.text.windows import Windowing
 from mc_plugins.training.calibration import calibrate
 from mc_plugins.training.optimizers import Muon, orthogonalized
 from mc_plugins.training.schedule import TrapezoidSchedule
+from tests import runs
 
 
 def test_the_schedule_rises_holds_and_falls():
@@ -64,3 +65,10 @@ def test_the_null_score_separates_the_unanswerable_questions():
 
 def test_a_small_holdout_leaves_the_calibration_as_it_is():
     assert calibrate(scored([1.0] * 9, ["elm"] * 9), Calibration(1.3, -2)) == Calibration(1.3, -2)
+
+
+def test_the_best_epoch_is_not_a_short_one(tmp_path):
+    """Nothing is learnt, so all epochs tie, and the first that may win does."""
+    overrides = {"trainer.optimizer.lr": 0, "trainer.optimizer.matrix_lr": 0, "trainer.num_epochs": 3}
+    folder = runs.train("quick_cnn", tmp_path / "run", overrides | {"data_loader.short_epochs": 1})
+    assert runs.metrics(folder)["best_epoch"] == 1
