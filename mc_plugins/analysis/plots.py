@@ -40,6 +40,9 @@ def curves(figures: list[dict[str, Any]]) -> bytes:
         for axes, name in ((loss, "Loss"), (f1, "F1")):
             axes.set(xlabel="Epoch", title=f"{name}: holdout, and train dotted")
             axes.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)
+        loss.set_yscale("log")  # A teacher's terms make a training loss ten times the others.
+        loss.yaxis.set_major_formatter("{x:g}")
+        loss.yaxis.set_minor_formatter(lambda value, _: f"{value:g}" if f"{value:e}"[0] in "25" else "")
         timed.set(xlabel="Training minutes", title="Holdout F1", xlim=(0, None))
         _legend(figure, timed.lines, figures)
     return image.getvalue()
