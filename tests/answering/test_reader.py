@@ -53,7 +53,7 @@ def test_there_are_as_many_answers_as_exist():
 
 def test_passages_compete_and_each_window_is_encoded_once(monkeypatch):
     passages, encoded, encode = [*dict.fromkeys(example.passage for example in DEV), MILL], [], READER.network.encode
-    monkeypatch.setattr(READER.network, "encode", lambda texts: encoded.extend(texts) or encode(texts))
+    monkeypatch.setattr(READER.network, "encode", lambda texts, alone: encoded.extend(texts) or encode(texts, alone))
     results = READER.search(["Who built the mill at Corvel?"] * 70, passages)
     assert {(result["answer"], result["source"]) for result in results} == {("Ada Fenn", len(passages) - 1)}
     assert len(encoded) == len(passages)
