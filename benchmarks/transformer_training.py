@@ -44,8 +44,8 @@ def fine_tune(args: argparse.Namespace) -> None:
     print(f"{questions:,} questions in {time.perf_counter() - began:.0f} s; the model is {args.output}")
 
 
-def _excerpts(path: str, name: str, size: int | None) -> Iterator[Example]:
-    """With a `size`, the peer gets the excerpts that make our own training fast."""
+def _excerpts(path: str, name: str, size: int) -> Iterator[Example]:
+    """The peer gets the excerpts that make our own training fast."""
     for instance in SquadReader(word_pieces=name, max_windows=1, excerpt_size=size).read(path):
         row = instance["metadata"].metadata
         first, last = instance["span_start"].sequence_index, instance["span_end"].sequence_index
@@ -73,14 +73,13 @@ def _batches(tokenizer: Any, examples: Sequence[Example], batch_size: int) -> It
 
 def _stepper(model: Any) -> Callable[[Batch, float], None]:
     """Fused AdamW, fused attention and, on a GPU, bf16."""
-    optimizer = torch.optim.AdamW(model.to(_DEVICE).train().parameters(), betas=(0.9, 0.98), fused=True)
+    optimizer = torch.optim.AdamW(model.to(_DEVICE).train().parameters(), fused=True)
 
     def step(batch: Batch, lr: float) -> None:
         optimizer.param_groups[0]["lr"] = lr
         with torch.autocast(_DEVICE, torch.bfloat16, enabled=_DEVICE == "cuda"):
             loss = model(**batch).loss
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
         optimizer.step()
         optimizer.zero_grad()
 
@@ -95,5 +94,5 @@ if __name__ == "__main__":
     parser.add_argument("--minutes", type=float, default=5)
     parser.add_argument("--lr", type=float, default=2e-4)
     parser.add_argument("--batch-size", type=int, default=16)
-    parser.add_argument("--excerpt-size", type=int, help="default: whole paragraphs")
+    parser.add_argument("--excerpt-size", type=int, default=72)
     fine_tune(parser.parse_args())
