@@ -2,6 +2,7 @@
 
 from typing import Optional
 
+import numpy as np
 import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.modules import TokenEmbedder
@@ -46,7 +47,11 @@ class CharacterCnn(TokenEmbedder):
 
     def forward(self, tokens: Tensor) -> Tensor:
         """(batch, length, characters) -> (batch, length, num_filters)"""
-        vectors = in_chunks(self._encode, tokens.flatten(0, 1), self.chunk_size, dim=0)
+        words, places = tokens.flatten(0, 1), None
+        if words.is_cpu and not torch.jit.is_tracing():  # A GPU would have to wait for the host.
+            words, places = _distinct(words)
+        vectors = in_chunks(self._encode, words, self.chunk_size, dim=0)
+        vectors = vectors if places is None else vectors.index_select(0, places)
         return vectors.view(tokens.shape[0], -1, self.get_output_dim())
 
     def _encode(self, words: Tensor) -> Tensor:
@@ -67,3 +72,10 @@ class CharacterCnn(TokenEmbedder):
         with torch.no_grad():
             for row, identifier in zip(rows, ids, strict=True):
                 self.embedding.weight[identifier] = torch.tensor(vectors.table[row])
+
+
+def _distinct(words: Tensor) -> tuple[Tensor, Tensor]:
+    """The distinct rows, and each row's place among them. `torch.unique` compares rows one tensor at a time."""
+    rows = words.contiguous().numpy()
+    _, firsts, places = np.unique(rows.view(f"V{rows[0].nbytes}").ravel(), return_index=True, return_inverse=True)
+    return words[torch.from_numpy(firsts)], torch.from_numpy(places)

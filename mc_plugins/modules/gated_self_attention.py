@@ -20,10 +20,13 @@ from mc_plugins.modules.gate import Gate
 class GatedSelfAttention(Encoder):
     """A gate, attention of the text to itself, and another gate (Yang, section 3).
 
-    h = gate(x);  output_i = dropout(gate(sum_j softmax_j(e_ij) h_j))
+    h = gate(x);  output_i = output_scale * dropout(gate(sum_j softmax_j(e_ij) h_j))
 
     With `similarity` "multiplicative", e_ij = h_j . W h_i. With "additive", e_ij = v . tanh(W1 h_j + W2 h_i), which is
-    `hidden_dim` wide and computed for `chunk_size` values of i at a time.
+    `hidden_dim` wide and computed for `chunk_size` values of i at a time. W starts as `sharpness` times the identity.
+
+    The gates and the average leave little of what tells positions apart. `output_scale` changes nothing that the next
+    layer can express, but lets it learn from that rest much sooner.
     """
 
     def __init__(
@@ -33,6 +36,8 @@ class GatedSelfAttention(Encoder):
         hidden_dim: int = 64,
         chunk_size: int = 16,
         dropout: float = 0.0,
+        sharpness: float = 1.0,
+        output_scale: float = 1.0,
     ) -> None:
         super().__init__(input_dim, input_dim)
         check_sizes("gated_self_attention", hidden_dim=hidden_dim, chunk_size=chunk_size)
@@ -40,12 +45,14 @@ class GatedSelfAttention(Encoder):
             raise ConfigurationError(f"similarity must be 'multiplicative' or 'additive', not {similarity!r}")
         self.input_gate, self.output_gate = Gate(input_dim), Gate(input_dim)
         additive = similarity == "additive"
-        self.attention = _Additive(input_dim, hidden_dim, chunk_size) if additive else _Multiplicative(input_dim)
-        self.dropout = Dropout(dropout)
+        self.attention = (
+            _Additive(input_dim, hidden_dim, chunk_size) if additive else _Multiplicative(input_dim, sharpness)
+        )
+        self.dropout, self.output_scale = Dropout(dropout), output_scale
 
     def forward(self, inputs: Tensor, mask: Optional[Tensor] = None) -> Tensor:
         mask = torch.ones_like(inputs[..., 0], dtype=torch.bool) if mask is None else mask
-        return self.dropout(self.output_gate(self.attention(self.input_gate(inputs), mask)))
+        return self.output_scale * self.dropout(self.output_gate(self.attention(self.input_gate(inputs), mask)))
 
     def heat_map(self, inputs: Tensor, mask: Tensor) -> Tensor:
         """(batch, length, length): the softmax over j, for reports."""
@@ -53,11 +60,11 @@ class GatedSelfAttention(Encoder):
 
 
 class _Multiplicative(nn.Module):
-    def __init__(self, dim: int) -> None:
+    def __init__(self, dim: int, sharpness: float) -> None:
         super().__init__()
         self.query = nn.Linear(dim, dim, bias=False)
         # From a random start every position gets the same average, and what told them apart is lost.
-        nn.init.eye_(self.query.weight)
+        self.query.weight.data = sharpness * torch.eye(dim)
 
     def scores(self, states: Tensor) -> Tensor:
         return self.query(states) @ states.transpose(1, 2)

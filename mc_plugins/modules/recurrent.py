@@ -1,6 +1,6 @@
 """Bidirectional recurrent encoders that need no packed sequences."""
 
-from typing import Optional
+from typing import Any, Optional
 
 import torch
 from allennlp.modules import Seq2SeqEncoder
@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from mc_plugins.modules.dropout import Dropout
 from mc_plugins.modules.encoder import Encoder, check_sizes
+from mc_plugins.modules.gru_steps import gru_states
 
 
 class _Bidirectional(Encoder):
@@ -38,8 +39,12 @@ class _Bidirectional(Encoder):
 
         states = inputs.transpose(0, 1).contiguous()
         for forward, backward in zip(self.forwards, self.backwards, strict=True):
-            states = self.dropout(torch.cat([forward(states)[0], mirror(backward(mirror(states))[0])], dim=-1))
+            both = self._run(forward, states), mirror(self._run(backward, mirror(states)))
+            states = self.dropout(torch.cat(both, dim=-1))
         return states.transpose(0, 1).contiguous()
+
+    def _run(self, cell: Any, inputs: Tensor) -> Tensor:
+        return cell(inputs)[0]
 
 
 @Seq2SeqEncoder.register("bigru")
@@ -47,6 +52,11 @@ class BiGru(_Bidirectional):
     """A GRU in each direction, outputs joined."""
 
     cell = nn.GRU
+
+    def _run(self, cell: Any, inputs: Tensor) -> Tensor:
+        if self.training and inputs.is_cpu and not torch.is_autocast_enabled("cpu"):
+            return gru_states(cell, inputs)
+        return super()._run(cell, inputs)
 
 
 @Seq2SeqEncoder.register("bilstm")

@@ -16,6 +16,7 @@ from mc_plugins.modules.frozen_table import FrozenTable, store_table, stored_tab
 from mc_plugins.text.features import UNKNOWN_BUCKETS, UNKNOWN_KINDS
 
 NO_VECTORS = "none: every word gets a seeded random vector"
+_SPREAD = 0.5
 logger = logging.getLogger(__name__)
 
 
@@ -24,6 +25,7 @@ class WordVectors(FrozenTable):
     """The first `max_words` words of `pretrained_file`, seen in training or not. Goes with the indexer `mc_words`.
 
     Any other word gets a seeded random vector, chosen by its hash. Those for numbers lie close together.
+    `whiten` takes out what all vectors have in common, so that dot products tell words apart from the first step.
     """
 
     def __init__(
@@ -33,19 +35,20 @@ class WordVectors(FrozenTable):
         pretrained_file: Optional[str] = None,
         max_words: int = 400_000,
         serialization_dir: Optional[str] = None,
+        whiten: bool = False,
     ) -> None:
         check_sizes("word_vectors", embedding_dim=embedding_dim, max_words=max_words)
         if pretrained_file is None:
             known = stored_table(serialization_dir, "word_vectors")
         else:
-            known = _read(pretrained_file, embedding_dim, max_words, vocab)
+            known = _read(pretrained_file, embedding_dim, max_words, whiten, vocab)
             store_table(serialization_dir, "word_vectors", known)
         if known.shape != (vocab.get_vocab_size(WORD_NAMESPACE), embedding_dim):
             raise ConfigurationError("the stored word vectors do not fit the stored vocabulary")
         super().__init__(np.concatenate([known, _unknown_vectors(embedding_dim)]))
 
 
-def _read(path: str, dim: int, max_words: int, vocab: Vocabulary) -> NDArray:
+def _read(path: str, dim: int, max_words: int, whiten: bool, vocab: Vocabulary) -> NDArray:
     words, table = [], np.zeros((0, dim), np.float32)
     if path != NO_VECTORS:
         vectors = read_vectors(path, max_words)
@@ -56,10 +59,21 @@ def _read(path: str, dim: int, max_words: int, vocab: Vocabulary) -> NDArray:
             raise ConfigurationError(f"{path}: a value is too large for half precision")
         if vectors.capped:
             logger.warning("%s: only the first %d words are used. Raise max_words for more.", path, max_words)
+        table = _whitened(table) if whiten else table
     rows = vocab.add_tokens_to_namespace(words, WORD_NAMESPACE)
     known = np.zeros((vocab.get_vocab_size(WORD_NAMESPACE), dim), np.float16)
     known[rows] = table
     return known
+
+
+def _whitened(table: NDArray) -> NDArray:
+    """Uncorrelated values with mean 0 in running text, if the file lists its words by frequency (Zipf's law)."""
+    shares = 1 / np.arange(3, len(table) + 3, dtype=np.float32)
+    shares /= shares.sum()
+    centred = table - shares @ table
+    variances, directions = np.linalg.eigh((centred.T * shares) @ centred)
+    scales = _SPREAD / np.sqrt(variances + 0.01 * variances.mean() + 1e-12)  # A small file leaves directions empty.
+    return centred @ ((directions * scales) @ directions.T)
 
 
 def _unknown_vectors(dim: int) -> NDArray:
@@ -68,4 +82,4 @@ def _unknown_vectors(dim: int) -> NDArray:
     own, shared = draw((UNKNOWN_KINDS, UNKNOWN_BUCKETS, dim)), draw((UNKNOWN_KINDS, 1, dim))
     shared_part = np.array([0.7, 0.7, 0.7, 0.3]).reshape(-1, 1, 1)
     vectors = shared_part * shared + np.sqrt(1 - shared_part**2) * own
-    return (0.5 * vectors).reshape(-1, dim).astype(np.float16)
+    return (_SPREAD * vectors).reshape(-1, dim).astype(np.float16)

@@ -5,6 +5,8 @@ import math
 import pytest
 import torch
 from allennlp.common import Lazy
+from hypothesis import given
+from hypothesis import strategies as st
 from torch.testing import assert_close
 
 from mc_plugins.modules.bidaf_attention import BidafAttention
@@ -15,6 +17,7 @@ from mc_plugins.modules.encoded_text import EncodedText, masked
 from mc_plugins.modules.gate import Gate
 from mc_plugins.modules.gated_convolutions import GatedConvolutions
 from mc_plugins.modules.gated_self_attention import GatedSelfAttention
+from mc_plugins.modules.gru_steps import gru_states
 from mc_plugins.modules.matching_attention import MatchingAttention
 from mc_plugins.modules.near_self_attention import NearSelfAttention
 from mc_plugins.modules.passage_filter import RelevancyFilter
@@ -137,7 +140,11 @@ def test_dot_product_attention_and_gate():
 
 @pytest.mark.parametrize("similarity", ["multiplicative", "additive"])
 def test_gated_self_attention(similarity):
-    layer, batch, expected = GatedSelfAttention(DIM, similarity, hidden_dim=4, chunk_size=2), text(5, 2), []
+    layer, batch, expected = (
+        GatedSelfAttention(DIM, similarity, hidden_dim=4, chunk_size=2, output_scale=3),
+        text(5, 2),
+        [],
+    )
     inner = layer.attention
     inner.query.weight.data.normal_()
 
@@ -148,7 +155,8 @@ def test_gated_self_attention(similarity):
 
     for row in rows(batch):
         states = [gated(layer.input_gate, x) for x in row.states]
-        expected.append([gated(layer.output_gate, weighted([score(h, g) for g in states], states)) for h in states])
+        attended = [weighted([score(h, g) for g in states], states) for h in states]
+        expected.append([3 * gated(layer.output_gate, each) for each in attended])
     assert_rows(layer(batch.states, batch.mask), expected)
 
 
@@ -172,9 +180,18 @@ def test_recurrent_encoders(encoder, cell):
     assert_rows(layer(batch.states, batch.mask), expected)
 
 
+@given(st.integers(1, 6), st.integers(1, 3), st.integers(1, 4))
+def test_the_grus_own_backward_pass_gives_torchs_gradients(length, batch, size):
+    gru = torch.nn.GRU(DIM, size).double()
+    inputs = torch.randn(length, batch, DIM, dtype=torch.double, requires_grad=True)
+    outputs, gradient = (gru_states(gru, inputs), gru(inputs)[0]), torch.randn(length, batch, size).double()
+    torch.testing.assert_close(*outputs)
+    torch.testing.assert_close(*(torch.autograd.grad(each, [inputs, *gru.parameters()], gradient) for each in outputs))
+
+
 def test_character_cnn_in_chunks_and_for_words_shorter_than_its_kernel():
     cnn = CharacterCnn(embedding_dim=3, num_filters=4, chunk_size=2)
-    words = [[7], [7, 8, 9], list(range(1, 17)), [5] * 11, [9, 9]]
+    words = [[7], [7, 8, 9], list(range(1, 17)), [5] * 11, [9, 9], [7, 8, 9], [7]]
     weight, expected = cnn.convolution.weight[:, :, 0], []
     for word in words:
         vectors = [cnn.embedding.weight[character] for character in word]

@@ -32,6 +32,22 @@ def test_unknown_words_match_themselves_and_not_each_other(vectors):
     assert first == again != other
 
 
+def test_whitening_takes_out_what_all_vectors_share(tmp_path):
+    chance = np.random.default_rng(0)
+    table = 5 + chance.normal(size=(500, 4)) + chance.normal(size=(500, 1)) * 2
+    (tmp_path / "v.txt").write_text("".join(f"w{i} {' '.join(map(str, row))}\n" for i, row in enumerate(table)))
+    embedder = WordVectors(vocab := Vocabulary(), 4, str(tmp_path / "v.txt"), whiten=True)
+    white, shares = np.array(embed(" ".join(f"w{i}" for i in range(500)), embedder, vocab)), 1 / np.arange(3, 503)
+    assert np.average(white, 0, shares) == pytest.approx(np.zeros(4), abs=0.01)
+    assert np.cov(white.T, aweights=shares) == pytest.approx(np.eye(4) / 4, abs=0.02)
+
+
+@pytest.mark.parametrize("text", ["mill 1 2\n", "mill 1 2\nriver 1 2\n", "mill 1 2\nriver 3 4\n"])
+def test_whitening_a_file_too_small_for_it(tmp_path, text):
+    (tmp_path / "v.txt").write_text(text)
+    assert WordVectors(Vocabulary(), 2, str(tmp_path / "v.txt"), whiten=True).table.abs().max() < 5
+
+
 def test_the_cap_on_words_is_announced(vectors, caplog):
     embedder = WordVectors(vocab := Vocabulary(), 2, vectors, max_words=1)
     assert embed("river", embedder, vocab) != [[3, 4]]
