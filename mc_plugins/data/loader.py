@@ -32,7 +32,7 @@ class BucketedLoader(DataLoader):
 
     The first `short_epochs` take as many batches, but of excerpts of `short_size` tokens and with no distractors. They
     are several times as fast, and the epochs after them get the model used to full passages. The best epoch is one
-    of those.
+    of those, and `mc_trainer` sees to it that there is one.
     """
 
     def __init__(
@@ -59,8 +59,9 @@ class BucketedLoader(DataLoader):
         )
         reader._set_distributed_info(None)
         options = batch_size, max_tokens, shuffle, share_passages, self._workers
-        self._full = _Batches(reader, data_path, *options)
-        self._short = _Batches(reader.shortened(short_size), data_path, *options) if short_epochs > 0 else None
+        full, short = reader.full_and_short(short_size)
+        self._full = _Batches(full, data_path, *options)
+        self._short = _Batches(short, data_path, *options) if short_epochs > 0 else None
         self.short_epochs = max(short_epochs, 0)
         size = len(self._full)
         self._epoch_size = min(size, (max_batches or size) * self._workers)

@@ -22,9 +22,11 @@ from mc_plugins.data.splits import read_split
 from mc_plugins.data.stored_files import store, stored_path
 from mc_plugins.data.teacher import Teacher
 from mc_plugins.data.tokens_field import TokensField
+from mc_plugins.formats.example import Example
 from mc_plugins.formats.requests import parse_request
 from mc_plugins.text.document import Document
 from mc_plugins.text.tokenizer import Tokenizer
+from mc_plugins.text.tokens import Tokens
 from mc_plugins.text.windows import Window, Windowing
 
 
@@ -70,23 +72,22 @@ class SquadReader(DatasetReader):
         self._distractor_share = distractor_share
         self._unrelated_share = unrelated_share
 
-    def shortened(self, size: int) -> "SquadReader":
-        """The same questions with no distractors, and just the excerpts that a teacher of this `size` reads."""
-        short = copy.copy(self)
-        short._excerpt_size, short._varies_excerpts, short._distractor_share = size, False, 0.0
-        return short
+    def full_and_short(self, size: int) -> tuple["SquadReader", "SquadReader"]:
+        """Two readers that read, tokenize and teach a file once between them.
 
-    def _read(self, file_path: Any) -> Iterator[Instance]:
-        dataset = read_split(str(file_path))
+        The second has no distractors, and just the excerpts that a teacher of this `size` reads.
+        """
+        full = copy.copy(self)
+        full._labelled = cache(self._labelled)  # type: ignore[method-assign]
+        short = copy.copy(full)
+        short._excerpt_size, short._varies_excerpts, short._distractor_share = size, False, 0.0
+        return full, short
+
+    def _labelled(self, path: str) -> tuple[list[tuple[Example, Tokens, list[labelling.Labelled]]], Negatives]:
+        dataset = read_split(path)
         examples = dataset.examples[: self.max_instances]
         passages = self.tokenizer(list(dict.fromkeys(example.passage for example in examples)))
         documents = {passage.text: Document([passage], self.windowing) for passage in passages}
-        negatives, chance = Negatives(examples, documents), random.Random(0)
-
-        @cache
-        def passage_field(window: Window) -> TokensField:
-            return TokensField(window.tokens)
-
         questions = self.tokenizer([example.question for example in examples])
         labelled = [
             labelling.label(example, documents[example.passage], question, self._max_windows, dataset.version_2)
@@ -94,13 +95,23 @@ class SquadReader(DatasetReader):
         ]
         if self._teacher:
             self._teacher.teach(labelled, questions)
-        for example, question, rows in zip(examples, questions, labelled, strict=True):
+        return list(zip(examples, questions, labelled, strict=True)), Negatives(examples, documents)
+
+    def _read(self, file_path: Any) -> Iterator[Instance]:
+        labelled, negatives = self._labelled(str(file_path))
+        chance = random.Random(0)
+
+        @cache
+        def passage_field(window: Window) -> TokensField:
+            return TokensField(window.tokens)
+
+        for example, question, rows in labelled:
             if chance.random() < self._distractor_share and (
                 window := negatives.related(example, question, len(rows[0][0].window.tokens))
             ):
                 rows = labelling.with_distractor(rows, window)
             if chance.random() < self._unrelated_share and (window := negatives.unrelated(example, chance)):
-                rows.append(labelling.unanswerable(example, window))
+                rows = [*rows, labelling.unanswerable(example, window)]
             if self._excerpt_size:
                 noise = chance if self._varies_excerpts else None
                 rows = [excerpt(row, question, self._excerpt_size, noise) for row in rows]

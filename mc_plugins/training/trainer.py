@@ -49,6 +49,8 @@ class ReaderTrainer(GradientDescentTrainer):
         if kwargs.get("patience") is None:
             kwargs["patience"] = sys.maxsize
         super().__init__(*args, **kwargs)
+        if isinstance(self.data_loader, BucketedLoader):  # However few epochs an override leaves, the last is full.
+            self.data_loader.short_epochs = min(self.data_loader.short_epochs, self._num_epochs - 1)
         on_gpu = self.cuda_device.type == "cuda"
         self._bf16 = precision == "bf16" or (precision == "auto" and on_gpu and torch.cuda.is_bf16_supported(False))
         self._seed = torch.initial_seed()

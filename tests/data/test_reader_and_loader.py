@@ -1,4 +1,5 @@
 import json
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -7,6 +8,7 @@ from allennlp.data import Batch, DataLoader, DatasetReader, Vocabulary
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mc_plugins.data import squad_reader
 from mc_plugins.data.batch_plan import BatchPlan
 from mc_plugins.data.loader import BucketedLoader
 from mc_plugins.data.rows import NO_ANSWER, UNLABELLED
@@ -129,6 +131,18 @@ def test_short_epochs_have_excerpts_and_no_distractors_and_later_ones_all():
     assert {source for _, source, _ in full} == {0, 1}
     loader.seek(1, 0)
     assert [epoch(), epoch()] == [short[1], full]
+
+
+def test_short_epochs_read_the_file_once_and_leave_the_full_ones_as_they_are(monkeypatch):
+    def ids(**options):
+        loader = BucketedLoader(reader(unrelated_share=1.0), DEV_FILE, 30, shuffle=True, **options)
+        loader.index_with(Vocabulary())
+        return [sorted(row.example.id for batch in loader for row in batch["metadata"]) for _ in range(2)]
+
+    expected, read = ids(), Mock(wraps=squad_reader.read_split)
+    monkeypatch.setattr(squad_reader, "read_split", read)
+    assert ids(short_epochs=1) == expected
+    assert read.call_count == 1
 
 
 @given(st.lists(st.integers(1, 60), min_size=12, max_size=80), st.integers(3, 9), st.integers(1, 3), st.integers(0, 3))

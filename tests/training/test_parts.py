@@ -67,8 +67,9 @@ def test_a_small_holdout_leaves_the_calibration_as_it_is():
     assert calibrate(scored([1.0] * 9, ["elm"] * 9), Calibration(1.3, -2)) == Calibration(1.3, -2)
 
 
-def test_the_best_epoch_is_not_a_short_one(tmp_path):
+@pytest.mark.parametrize(("short_epochs", "best"), [(1, 1), (6, 2)])
+def test_the_best_epoch_is_not_a_short_one(tmp_path, short_epochs, best):
     """Nothing is learnt, so all epochs tie, and the first that may win does."""
     overrides = {"trainer.optimizer.lr": 0, "trainer.optimizer.matrix_lr": 0, "trainer.num_epochs": 3}
-    folder = runs.train("quick_cnn", tmp_path / "run", overrides | {"data_loader.short_epochs": 1})
-    assert runs.metrics(folder)["best_epoch"] == 1
+    folder = runs.train("quick_cnn", tmp_path / "run", overrides | {"data_loader.short_epochs": short_epochs})
+    assert runs.metrics(folder)["best_epoch"] == best
