@@ -14,3 +14,8 @@ class InputError(ValueError):
 
 class TrainingError(RuntimeError):
     """Training cannot go on. The message says why."""
+
+
+def first_line(error: Exception) -> str:
+    """Hugging Face's errors go on with pages of advice."""
+    return str(error).strip().partition("\n")[0]

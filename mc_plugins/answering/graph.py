@@ -18,6 +18,8 @@ class Graph:
         self._lock = Lock()
         _graphs.add(self)
         session = self._session(threads)
+        if threads == 1:  # No other session will be built.
+            self._content = b""
         self._inputs = [node.name for node in session.get_inputs()]
         self._outputs = [node.name for node in session.get_outputs()]
 

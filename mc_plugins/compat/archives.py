@@ -45,15 +45,19 @@ def loading_archive() -> bool:
 
 
 def check_type_name(name: str) -> None:
-    """AllenNLP imports the module of a type that has a dot in it."""
-    if "." in name and _guarded.get():
-        raise _RefusedError(f"the type {name!r} would import a module. If you trust it, set {TRUST}=1")
+    if _guarded.get() and (cause := why_unsafe("type", name)):
+        raise _RefusedError(cause)
 
 
-def why_unsafe(layers: dict[str, Any]) -> str:
-    """For the configs of layers that come with a stranger's reader. Any string in them may stand for a type."""
-    for key, value in () if os.environ.get(TRUST) else _settings("layers", layers):
-        if danger := _danger(key, value) or (isinstance(value, str) and "." in value and "would import a module"):
+def why_unsafe(name: str, config: Any, guarded: bool = False) -> str:
+    """For a part of a stranger's config. Empty if it is safe or trusted.
+
+    AllenNLP imports the module of a type that has a dot in it. Unless the part is built while types are `guarded`,
+    any string in it may stand for one.
+    """
+    for key, value in () if os.environ.get(TRUST) else _settings(name, config):
+        dotted = not guarded and isinstance(value, str) and "." in value
+        if danger := _danger(key, value) or (dotted and f"would import a module for {value!r}"):
             return f"its setting '{key}' {danger}. If you trust it, set {TRUST}=1"
     return ""
 
@@ -153,12 +157,8 @@ def _check_config(path: Path) -> None:
     except ValueError as error:
         raise _RefusedError(f"config.json is not plain JSON, and Jsonnet could read your files ({error})") from None
     for part in (*_BUILT_ON_LOADING, *_BUILT_BY_EVALUATE):
-        for key, value in _settings(part, config.get(part)):
-            if danger := _danger(key, value):
-                raise _RefusedError(f"its setting '{key}' {danger}. If you trust it, set {TRUST}=1")
-            # These are built once the guard is down, and any string in them may stand for a type.
-            if part in _BUILT_BY_EVALUATE and isinstance(value, str):
-                check_type_name(value)
+        if cause := why_unsafe(part, config.get(part), guarded=part in _BUILT_ON_LOADING):
+            raise _RefusedError(cause)
 
 
 def _settings(key: str, value: Any) -> Iterator[tuple[str, Any]]:

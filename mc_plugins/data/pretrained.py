@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mc_plugins.errors import InputError
+from mc_plugins.errors import InputError, first_line
 
 
 def pretrained_path(source: str, name: str) -> Path:
@@ -16,5 +16,5 @@ def pretrained_path(source: str, name: str) -> Path:
     try:
         return Path(hf_hub_download(source, name))
     except Exception as error:  # Its errors come from several libraries, with no common base.
-        cause = str(error).strip().partition("\n")[0]
+        cause = first_line(error)
         raise InputError(f"'{source}' is not a folder, and {name} cannot be fetched from the hub: {cause}") from None

@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
-from mc_plugins.errors import InputError
+from mc_plugins.errors import InputError, first_line
 from mc_plugins.onnx_graphs import trace
 from mc_plugins.text.features import padded
 
@@ -29,8 +29,7 @@ class Transformer:
                 source, attn_implementation="eager", dtype="float32", output_loading_info=True, trust_remote_code=False
             )
         except Exception as error:  # Its errors come from several libraries, with no common base.
-            cause = str(error).strip().partition("\n")[0]
-            raise InputError(f"{source}: cannot be loaded as a QA model: {cause}") from None
+            raise InputError(f"{source}: cannot be loaded as a QA model: {first_line(error)}") from None
         if missing := sorted(loading["missing_keys"]):
             raise InputError(f"{source}: is not trained to answer questions, as it has no weights for {missing[0]}")
         self.model, self.config = model.eval(), model.config

@@ -5,6 +5,7 @@ Jsonnet cannot give a variable a default, so the configs hold placeholders. A ru
 
 import os
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ _VECTORS, _READER, _LAYER = "MC_VECTORS", "MC_READER", "MC_READER:layer"
 def resolve_inputs(config: dict[str, Any]) -> None:
     """Replaces the placeholders, in place."""
     _resolve_data(config)
+    layers = cache(reader_layers)
     for part in _parts(config):
         for key, value in part.items():
             if value == _VECTORS:
@@ -31,7 +33,7 @@ def resolve_inputs(config: dict[str, Any]) -> None:
             elif value == _LAYER:
                 source = part.get("pretrained_file")
                 folder = _reader() if source in (None, _READER) else Path(source)
-                part[key] = reader_layers(folder, part.get("dropout", 0.0)).get(key)
+                part[key] = layers(folder, part.get("dropout", 0.0)).get(key)
 
 
 def sample_notice(config: dict[str, Any]) -> str:

@@ -24,7 +24,7 @@ _WITHOUT_LAYERS = {
 def reader_layers(folder: Path, dropout: float) -> dict[str, Any]:
     """Each slot's config, with `dropout` wherever it names one. None for a slot that is empty."""
     layers = load_layers(folder) or _WITHOUT_LAYERS
-    if cause := why_unsafe(layers):
+    if cause := why_unsafe("layers", layers):
         raise InputError(f"{folder}: {cause}")
     return {slot: _with_dropout(layers.get(slot), dropout) for slot in LAYER_SLOTS}
 
