@@ -32,7 +32,7 @@ def main(args: argparse.Namespace, work: Path) -> None:
 
     run, cnn = train("cnn_bidaf", work / "cnn", args.train, args.vectors, **{"data_loader.max_batches": 400})
     compare("`cnn_bidaf` training, questions", cnn["training_questions"] / cnn["training_seconds"], stock_rate)
-    _, gru = train("self_attention", work / "gru", part_file, args.vectors)
+    _, gru = train("self_attention", work / "gru", part_file, args.vectors, **{"data_loader.short_epochs": 0})
     compare("`self_attention` training, questions", gru["training_questions"] / gru["training_seconds"], stock_rate)
     line = next(line for line in (work / "cnn/out.log").read_text().splitlines() if "Beginning training" in line)
     first_batch = datetime.strptime(line[:23], "%Y-%m-%d %H:%M:%S,%f").timestamp() - run.began

@@ -27,9 +27,11 @@ def measure(data: str, steps: int) -> None:
     for (name, rate), claim in zip(yan.items(), ("1x", "2x", "4x"), strict=True):
         print_row("Time against the CNN", f"`{name}`", f"{rate:,.0f}", claim, f"{yan['cnn_bidaf'] / rate:.1f}x")
     steps = max(steps // 4, 1)
+    # Muon's time for a step does not depend on the lengths, and the paper has no such cost.
+    common |= {"trainer.optimizer": "mc_adamw"}
     unsorted = common | {"data_loader": {"batch_size": 32, "shuffle": True}}
     fixed = training_rate("char_cnn", unsorted, steps, fixed_lengths)
-    bucketed = common | {"data_loader.share_passages": False}
+    bucketed = common | {"data_loader.share_passages": False, "data_loader.batch_size": 32}
     for name, rate, claim in (
         ("fixed lengths", fixed, "0%"),
         ("per-batch lengths", training_rate("char_cnn", unsorted, steps), "29%"),

@@ -3,9 +3,11 @@ local char_cnn = import 'char_cnn.jsonnet';
 local layers = import 'lib/layers.libsonnet';
 
 char_cnn {
-  recipe+:: { batch_size: 50 },
+  recipe+:: { epochs: 7 },
   model+: {
-    attention+: { attended_layer: { type: 'gated_self_attention', dropout: $.recipe.dropout } },
+    attention+: { attended_layer: layers.gated_self_attention($.recipe.dropout) },
     modeling_layer: layers.bigru($.hidden_size, $.recipe.dropout),
   },
+  // An epoch is two thirds of SQuAD.
+  data_loader+: { max_batches: 570, short_epochs: $.recipe.epochs - 1, short_size: 56 },
 }

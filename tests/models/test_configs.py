@@ -12,6 +12,7 @@ from allennlp.predictors import Predictor
 
 from benchmarks.inputs import em_and_f1, requests
 from mc_plugins import Reader
+from mc_plugins.analysis.search_space import SearchSpace
 from mc_plugins.export.checked import export
 from mc_plugins.locations import CONFIGS, SAMPLE
 from tests import runs
@@ -155,6 +156,28 @@ def test_the_papers_recipe_is_an_overlay(tmp_path):
     assert math.isfinite(run.trainer._step([batch])[1])
 
 
+@pytest.mark.parametrize("config", ["gru_baseline", "self_attention"])
+def test_yangs_recipe_has_none_of_our_own(config, tmp_path):
+    overlay = f"(import '{CONFIGS}/{config}.jsonnet') + (import '{CONFIGS}/lib/paper_recipes.libsonnet').yang(50)"
+    (tmp_path / "paper.jsonnet").write_text(overlay)
+    run, batch = first_step(str(tmp_path / "paper.jsonnet"), tmp_path / "run")
+    assert [group["lr"] for group in run.trainer.optimizer.param_groups] == [2e-3]
+    assert run.trainer.data_loader.short_epochs == 0
+    assert getattr(run.model.attention.attended_layer, "output_scale", 1) == 1
+    assert math.isfinite(run.trainer._step([batch])[1])
+
+
+@pytest.mark.parametrize("paper", ["yan", "yang"])
+def test_each_ablation_is_a_model_of_its_own(paper, tmp_path):
+    models = SearchSpace(f"{CONFIGS}/ablations/{paper}_changes.jsonnet").choices["model"]
+    losses = set()
+    for name, model in models.items():
+        torch.manual_seed(0)
+        run, batch = first_step(f"{CONFIGS}/ablations/{paper}.jsonnet", tmp_path / name, {"model": model})
+        losses.add(run.trainer._step([batch])[0][0]["loss"].item())
+    assert len(losses) == len(models) > 1
+
+
 def test_evaluation_reads_every_window_as_prediction_does(trained, allennlp):
     windows = {f"validation_dataset_reader.{key}": value for key, value in (("window_size", 24), ("window_overlap", 5))}
     overrides = windows | {
@@ -174,6 +197,7 @@ def test_evaluation_reads_every_window_as_prediction_does(trained, allennlp):
 def test_squad_2_teaches_no_answer_and_is_scored_by_its_rule(tmp_path):
     data = str(CASES / "datasets" / "squad2_impossible.json")
     overrides = {"train_data_path": data, "test_data_path": data, "trainer.num_epochs": 25} | runs.RANDOM_VECTORS
+    overrides["trainer.optimizer"] = {"type": "mc_adamw", "lr": 2e-3}  # It learns four questions by heart sooner.
     folder = runs.train("gru_baseline", tmp_path / "run", overrides)
     assert runs.metrics(folder)["test_f1"] == runs.metrics(folder)["test_span_acc"] == 1
 
