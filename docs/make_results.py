@@ -6,23 +6,41 @@ from pathlib import Path
 from mc_plugins.analysis import plots
 from mc_plugins.analysis.figures import figures
 from mc_plugins.analysis.runs import load_systems
-from mc_plugins.analysis.tables import markdown, tables
+from mc_plugins.analysis.tables import Table, markdown, tables
 
 DOCS = Path(__file__).parent
 RESULTS = DOCS.parent / "results"
 PAPERS = {
     "cnn_bidaf": "F1 below 51.0",
+    "cnn_bidaf_paper_recipe": "F1 below 51.0",
+    "cnn_lstm_bidaf": "-",
+    "lstm_bidaf": "-",
     "gru_baseline": "44.0 / 34.7",
     "char_cnn": "43.7 / 34.4",
     "self_attention": "69.0 / 58.7",
     "self_attention_h256": "68.1 / 57.3",
     "self_attention_glove300": "67.8 / 57.2",
 }
+ORDER = ["unchanged", *PAPERS, "quick_cnn", "quick_cnn_15", "fast_cnn"]
 
 
-def page(text: str, found: list[dict]) -> str:
-    """Each table of a report goes between `<!-- its title -->` and `<!-- end -->`."""
-    shown = tables(found)
+def runs(folder: Path) -> list[dict]:
+    """The first is the one that the others are compared with."""
+    systems = load_systems([folder])
+    for system in systems:
+        system.name = re.sub(r"^model=(\w+)-\w+$", r"\1", system.name)  # As a sweep names its runs.
+    return figures(sorted(systems, key=lambda each: ORDER.index(each.name) if each.name in ORDER else len(ORDER)))
+
+
+def ablation(folder: Path) -> Table:
+    """The scores without those on train, then the parameters, examples and minutes."""
+    shown = tables(runs(folder))
+    return [[*row[:2], *row[3:], *cost[1:4]] for row, cost in zip(shown["Scores"], shown["Cost"], strict=True)]
+
+
+def page(text: str) -> str:
+    """A table goes between `<!-- its title -->` and `<!-- end -->`. An ablation's title is its folder's name."""
+    shown = tables(runs(RESULTS)) | {folder.name: ablation(folder) for folder in RESULTS.glob("ablations/*")}
     shown["Scores"][0].append("The paper's dev F1 / EM")
     for row in shown["Scores"][1:]:
         row.append(PAPERS.get(row[0], "-"))
@@ -32,8 +50,8 @@ def page(text: str, found: list[dict]) -> str:
 
 
 if __name__ == "__main__":
-    runs, path = figures(load_systems([RESULTS])), DOCS / "results.md"
-    path.write_text(page(path.read_text(encoding="utf-8"), runs), encoding="utf-8")
-    (DOCS / "images/curves.png").write_bytes(plots.curves(runs))
-    (DOCS / "images/by_type.png").write_bytes(plots.bars(runs, "by_type", "Question type"))
-    (DOCS / "images/by_length.png").write_bytes(plots.bars(runs, "by_answer_words", "Words in the first gold answer"))
+    found, path = runs(RESULTS), DOCS / "results.md"
+    path.write_text(page(path.read_text(encoding="utf-8")), encoding="utf-8")
+    (DOCS / "images/curves.png").write_bytes(plots.curves(found))
+    (DOCS / "images/by_type.png").write_bytes(plots.bars(found, "by_type", "Question type"))
+    (DOCS / "images/by_length.png").write_bytes(plots.bars(found, "by_answer_words", "Words in the first gold answer"))

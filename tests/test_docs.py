@@ -8,8 +8,6 @@ import subprocess
 import pytest
 
 from docs import make_results
-from mc_plugins.analysis.figures import figures
-from mc_plugins.analysis.runs import load_systems
 from tests.runs import BIN, DEV, ROOT, python
 
 
@@ -63,7 +61,7 @@ def test_the_reference_is_current():
 def test_the_results_page_is_that_of_the_records():
     text = (ROOT / "docs/results.md").read_text(encoding="utf-8")
     emptied = re.sub(r"(?s)(-->\n)\n\|.*?(<!-- end)", r"\1\2", text)
-    assert emptied != text == make_results.page(emptied, figures(load_systems([ROOT / "results"])))
+    assert emptied != text == make_results.page(emptied)
 
 
 def test_links_lead_somewhere():
