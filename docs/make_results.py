@@ -27,8 +27,6 @@ ORDER = ["unchanged", *PAPERS, "quick_cnn", "quick_cnn_15", "fast_cnn"]
 def runs(folder: Path) -> list[dict]:
     """The first is the one that the others are compared with."""
     systems = load_systems([folder])
-    for system in systems:
-        system.name = re.sub(r"^model=(\w+)-\w+$", r"\1", system.name)  # As a sweep names its runs.
     return figures(sorted(systems, key=lambda each: ORDER.index(each.name) if each.name in ORDER else len(ORDER)))
 
 

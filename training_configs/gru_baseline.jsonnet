@@ -3,7 +3,7 @@ local base = import 'lib/base.libsonnet';
 local layers = import 'lib/layers.libsonnet';
 
 base {
-  recipe+:: { epochs: 4, batch_size: 96, lr: 6e-3, matrix_lr: 0.02, dropout: 0.12 },
+  recipe+:: { epochs: 8, batch_size: 96, lr: 6e-3, matrix_lr: 0.02, dropout: 0.12 },
   hidden_size:: 200,
   glove_dim:: 100,
   model+: {

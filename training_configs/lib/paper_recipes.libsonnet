@@ -10,10 +10,11 @@ local plain_adam = {
   yang(batch_size):: plain_adam {
     recipe+:: { epochs: 5, batch_size: batch_size, lr: 2e-3, dropout: 0.1 },
     model+: {
-      local plain = { sharpness: 1, output_scale: 1 },
       initializer: null,
       text_field_embedder+: { token_embedders+: { tokens+: { whiten: false } } },
-      attention+: if std.objectHas(super.attention, 'attended_layer') then { attended_layer+: plain } else {},
+      attention+:
+        local layer = std.get(super.attention, 'attended_layer');
+        if std.isObject(layer) && 'sharpness' in layer then { attended_layer+: { sharpness: 1, output_scale: 1 } } else {},
     },
   },
 }
