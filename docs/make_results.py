@@ -13,15 +13,22 @@ RESULTS = DOCS.parent / "results"
 PAPERS = {
     "cnn_bidaf": "F1 below 51.0",
     "cnn_bidaf_paper_recipe": "F1 below 51.0",
-    "cnn_lstm_bidaf": "-",
-    "lstm_bidaf": "-",
     "gru_baseline": "44.0 / 34.7",
     "char_cnn": "43.7 / 34.4",
     "self_attention": "69.0 / 58.7",
     "self_attention_h256": "68.1 / 57.3",
     "self_attention_glove300": "67.8 / 57.2",
 }
-ORDER = ["unchanged", *PAPERS, "quick_cnn", "quick_cnn_15", "fast_cnn"]
+ORDER = [
+    "unchanged",
+    "cnn_bidaf",
+    "cnn_bidaf_paper_recipe",
+    "cnn_lstm_bidaf",
+    "lstm_bidaf",
+    *PAPERS,
+    "quick_cnn",
+    "quick_cnn_15",
+]
 
 
 def runs(folder: Path) -> list[dict]:
@@ -36,9 +43,9 @@ def ablation(folder: Path) -> Table:
     return [[*row[:2], *row[3:], *cost[1:4]] for row, cost in zip(shown["Scores"], shown["Cost"], strict=True)]
 
 
-def page(text: str) -> str:
+def page(text: str, found: list[dict]) -> str:
     """A table goes between `<!-- its title -->` and `<!-- end -->`. An ablation's title is its folder's name."""
-    shown = tables(runs(RESULTS)) | {folder.name: ablation(folder) for folder in RESULTS.glob("ablations/*")}
+    shown = tables(found) | {folder.name: ablation(folder) for folder in RESULTS.glob("ablations/*")}
     shown["Scores"][0].append("The paper's dev F1 / EM")
     for row in shown["Scores"][1:]:
         row.append(PAPERS.get(row[0], "-"))
@@ -49,7 +56,7 @@ def page(text: str) -> str:
 
 if __name__ == "__main__":
     found, path = runs(RESULTS), DOCS / "results.md"
-    path.write_text(page(path.read_text(encoding="utf-8")), encoding="utf-8")
+    path.write_text(page(path.read_text(encoding="utf-8"), found), encoding="utf-8")
     (DOCS / "images/curves.png").write_bytes(plots.curves(found))
     (DOCS / "images/by_type.png").write_bytes(plots.bars(found, "by_type", "Question type"))
     (DOCS / "images/by_length.png").write_bytes(plots.bars(found, "by_answer_words", "Words in the first gold answer"))

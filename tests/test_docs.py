@@ -61,7 +61,7 @@ def test_the_reference_is_current():
 def test_the_results_page_is_that_of_the_records():
     text = (ROOT / "docs/results.md").read_text(encoding="utf-8")
     emptied = re.sub(r"(?s)(-->\n)\n\|.*?(<!-- end)", r"\1\2", text)
-    assert emptied != text == make_results.page(emptied)
+    assert emptied != text == make_results.page(emptied, make_results.runs(make_results.RESULTS))
 
 
 def test_links_lead_somewhere():

@@ -3,11 +3,11 @@ local base = import 'lib/base.libsonnet';
 local layers = import 'lib/layers.libsonnet';
 
 base {
-  recipe+:: { epochs: 8, batch_size: 96, lr: 6e-3, matrix_lr: 0.02, dropout: 0.12 },
+  recipe+:: { epochs: 8, batch_size: 96, lr: 6e-3, matrix_lr: 0.02, dropout: 0.12, whiten: true },
   hidden_size:: 200,
   glove_dim:: 100,
   model+: {
-    text_field_embedder: { token_embedders: { tokens: layers.glove($.glove_dim) { whiten: true } } },
+    text_field_embedder: { token_embedders: { tokens: layers.glove($.glove_dim) { whiten: $.recipe.whiten } } },
     phrase_layer: layers.bigru($.hidden_size, $.recipe.dropout),
     attention: { type: 'dot_product', dropout: $.recipe.dropout },
     span_head: { type: 'pointwise', hidden_dim: $.hidden_size },

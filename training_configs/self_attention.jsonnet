@@ -3,9 +3,14 @@ local char_cnn = import 'char_cnn.jsonnet';
 local layers = import 'lib/layers.libsonnet';
 
 char_cnn {
-  recipe+:: { epochs: 7 },
+  recipe+:: { epochs: 7, sharpness: 0.3, output_scale: 8 },
   model+: {
-    attention+: { attended_layer: layers.gated_self_attention($.recipe.dropout) },
+    attention+: {
+      attended_layer: layers.gated_self_attention($.recipe.dropout) {
+        sharpness: $.recipe.sharpness,
+        output_scale: $.recipe.output_scale,
+      },
+    },
     modeling_layer: layers.bigru($.hidden_size, $.recipe.dropout),
   },
   // An epoch is two thirds of SQuAD.

@@ -1,6 +1,5 @@
 """A report's numbers. Scores are in per cent."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -34,7 +33,7 @@ def _figures(system: System) -> dict[str, Any]:
     found = {
         "name": system.name,
         "seeds": len(system.records),
-        "hardware": re.sub(r"^1 threads", "1 thread", system.records[0]["hardware"]),
+        "hardware": system.records[0]["hardware"],
         "parameters": system.records[0]["parameters"],
         "examples": round(sum(system.per_epoch("training_questions"))),
         "minutes": sum(seconds) / 60,

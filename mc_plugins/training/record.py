@@ -41,8 +41,8 @@ def write_record(
 def hardware(device: torch.device) -> str:
     if device.type == "cuda":
         return torch.cuda.get_device_name(device)
-    kernels = torch.backends.cpu.get_cpu_capability()
-    return f"{torch.get_num_threads()} threads of an {platform.machine()} CPU with {kernels}"
+    threads, kernels = torch.get_num_threads(), torch.backends.cpu.get_cpu_capability()
+    return f"{threads} thread{'s' * (threads > 1)} of an {platform.machine()} CPU with {kernels}"
 
 
 def _question(example: Example, outcome: Outcome, article: int) -> dict[str, Any]:

@@ -31,6 +31,7 @@ class ReaderRun(TrainModel):
     def from_params(cls, params: Params, *args: Any, **extras: Any) -> "ReaderRun":
         resolve_inputs(params.params)
         _check_teacher(params.params)
+        _check_embedders(params.params)
         keep_freed_memory()
         _share_cores()
         return super().from_params(params, *args, **extras)
@@ -76,6 +77,22 @@ def _check_teacher(config: dict[str, Any]) -> None:
     parts = (config.get("dataset_reader"), "teacher"), (config.get("model"), "distillation")
     if len({isinstance(part, dict) and part.get(key) is not None for part, key in parts}) > 1:
         raise ConfigurationError("dataset_reader.teacher and model.distillation go together: set both, or neither")
+
+
+def _check_embedders(config: dict[str, Any]) -> None:
+    """A stock embedding takes its size from the vocabulary, to which `mc_words` adds nothing."""
+    match config:
+        case {
+            "dataset_reader": {"token_indexers": dict(indexers)},
+            "model": {"text_field_embedder": {"token_embedders": dict(embedders)}},
+        }:
+            for name, embedder in embedders.items():
+                stock = isinstance(embedder, dict) and embedder.get("type", "embedding") == "embedding"
+                if stock and "num_embeddings" not in embedder and indexers.get(name) == "mc_words":
+                    raise ConfigurationError(
+                        "the embedder 'embedding' needs the indexer 'single_id' in place of 'mc_words'. "
+                        f"Set token_indexers.{name} in both dataset readers."
+                    )
 
 
 def _share_cores() -> None:

@@ -167,6 +167,19 @@ def test_yangs_recipe_has_none_of_our_own(config, tmp_path):
     assert math.isfinite(run.trainer._step([batch])[1])
 
 
+def test_a_stock_embedder_goes_with_yangs_recipe_and_asks_for_its_indexer(tmp_path):
+    stock = "{ model+: { text_field_embedder: { token_embedders: { tokens: { embedding_dim: 8 } } } } }"
+    recipes = f"(import '{CONFIGS}/lib/paper_recipes.libsonnet')"
+    config = tmp_path / "paper.jsonnet"
+    config.write_text(f"(import '{CONFIGS}/gru_baseline.jsonnet') {stock} + {recipes}.yang(50)")
+    with pytest.raises(ConfigurationError, match="needs the indexer 'single_id'"):
+        first_step(str(config), tmp_path / "refused")
+    indexers = {f"{part}dataset_reader.token_indexers.tokens": "single_id" for part in ("", "validation_")}
+    run, batch = first_step(str(config), tmp_path / "run", indexers)
+    assert run.model.text_field_embedder.get_output_dim() == 8
+    assert math.isfinite(run.trainer._step([batch])[1])
+
+
 @pytest.mark.parametrize("paper", ["yan", "yang"])
 def test_each_ablation_is_a_model_of_its_own(paper, tmp_path):
     models = SearchSpace(f"{CONFIGS}/ablations/{paper}_changes.jsonnet").choices["model"]

@@ -4,7 +4,7 @@
   cnn(dropout):: { type: 'pipelined_cnn', dropout: dropout },
   bigru(hidden_size, dropout):: { type: 'bigru', hidden_size: hidden_size, dropout: dropout },
   bilstm(width, dropout):: { type: 'bilstm', hidden_size: width / 2, dropout: dropout },
-  gated_self_attention(dropout):: { type: 'gated_self_attention', sharpness: 0.3, output_scale: 8, dropout: dropout },
+  gated_self_attention(dropout):: { type: 'gated_self_attention', dropout: dropout },
   uniform(regex, bound):: [regex, { type: 'uniform', a: -bound, b: bound }],
   chain(encoders):: { type: 'chain', encoders: encoders },
   projection(width):: { type: 'projection', output_dim: width },

@@ -8,13 +8,7 @@ local plain_adam = {
   yan: plain_adam { recipe+:: { epochs: 10, batch_size: 100, lr: 1e-4, dropout: 0.2 } },
   // The paper states only its batch sizes, 100 and, with self-attention, 50. The other numbers are ours.
   yang(batch_size):: plain_adam {
-    recipe+:: { epochs: 5, batch_size: batch_size, lr: 2e-3, dropout: 0.1 },
-    model+: {
-      initializer: null,
-      text_field_embedder+: { token_embedders+: { tokens+: { whiten: false } } },
-      attention+:
-        local layer = std.get(super.attention, 'attended_layer');
-        if std.isObject(layer) && 'sharpness' in layer then { attended_layer+: { sharpness: 1, output_scale: 1 } } else {},
-    },
+    recipe+:: { epochs: 5, batch_size: batch_size, lr: 2e-3, dropout: 0.1, whiten: false, sharpness: 1, output_scale: 1 },
+    model+: { initializer: null },
   },
 }
