@@ -20,8 +20,9 @@ def drawing(image: io.BytesIO, width: float, height: float) -> Iterator[Any]:
     with needing("research"):
         import matplotlib
         from matplotlib.figure import Figure
+        from matplotlib.rcsetup import cycler
     pairs: Any = matplotlib.color_sequences["tab20"]
-    colours = {"axes.prop_cycle": matplotlib.cycler(color=pairs[::2] + pairs[1::2])}  # Ten dark, then ten light.
+    colours = {"axes.prop_cycle": cycler(color=pairs[::2] + pairs[1::2])}  # Ten dark, then ten light.
     # The font lacks some scripts, and matplotlib warns of each such character.
     with matplotlib.rc_context(_STYLE | colours), warnings.catch_warnings(action="ignore"):
         figure = Figure((width, height), dpi=120, layout="constrained")
