@@ -84,13 +84,14 @@ class _Additive(nn.Module):
         self.chunk_size = chunk_size
 
     def scores(self, states: Tensor) -> Tensor:
-        step = partial(self._scores, self.key(states))
+        """Up to a constant, which a softmax ignores: tanh(x) = 2 sigmoid(2x) - 1, and a CPU's sigmoid is faster."""
+        step = partial(self._scores, 2 * self.key(states))
         if torch.is_grad_enabled():  # Or the backward pass would keep every chunk's hidden values.
             step = partial(checkpoint, step, use_reentrant=False)
-        return in_chunks(step, self.query(states), self.chunk_size, dim=1)
+        return 2 * in_chunks(step, 2 * self.query(states), self.chunk_size, dim=1)
 
     def _scores(self, keys: Tensor, queries: Tensor) -> Tensor:
-        return self.score((keys.unsqueeze(1) + queries.unsqueeze(2)).tanh()).squeeze(-1)
+        return self.score((keys.unsqueeze(1) + queries.unsqueeze(2)).sigmoid_()).squeeze(-1)
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         return masked(self.scores(states), mask.unsqueeze(1)).softmax(-1) @ states
