@@ -30,10 +30,11 @@ def paired_bootstrap(differences: NDArray, articles: NDArray) -> tuple[float, fl
 
 def _figures(system: System) -> dict[str, Any]:
     seconds = system.per_epoch("training_seconds")
+    in_bf16 = system.records[0]["config"]["trainer"].get("precision") == "bf16"
     found = {
         "name": system.name,
         "seeds": len(system.records),
-        "hardware": system.records[0]["hardware"],
+        "hardware": system.records[0]["hardware"] + (", in bf16" if in_bf16 else ""),
         "parameters": system.records[0]["parameters"],
         "examples": round(sum(system.per_epoch("training_questions"))),
         "minutes": sum(seconds) / 60,

@@ -13,7 +13,8 @@ from torch import Tensor, nn
 def gru_states(gru: nn.GRU, inputs: Tensor) -> Tensor:
     """`gru(inputs)[0]` for one layer in one direction. (length, batch, dim) -> (length, batch, hidden_size)"""
     input_weight, weight, input_bias, bias = gru.parameters()
-    return _Steps.apply(nn.functional.linear(inputs, input_weight, input_bias), weight, bias)
+    projected = nn.functional.linear(inputs, input_weight, input_bias)  # Autocast chooses its precision.
+    return _Steps.apply(projected, weight.to(projected.dtype), bias.to(projected.dtype))
 
 
 class _Steps(torch.autograd.Function):

@@ -54,7 +54,7 @@ class BiGru(_Bidirectional):
     cell = nn.GRU
 
     def _run(self, cell: Any, inputs: Tensor) -> Tensor:
-        if self.training and inputs.is_cpu and not torch.is_autocast_enabled("cpu"):
+        if self.training and inputs.is_cpu:
             return gru_states(cell, inputs)
         return super()._run(cell, inputs)
 

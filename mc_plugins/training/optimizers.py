@@ -35,8 +35,8 @@ class FusedAdamW(Optimizer, torch.optim.AdamW):
 class Muon(FusedAdamW):
     """Muon (Jordan et al., 2024) for the weight matrices, and AdamW for the rest.
 
-    A matrix moves by `matrix_lr` along its Nesterov momentum, with the singular values brought near 1. torch's own
-    Muon does that in bf16 and one matrix at a time, which on most CPUs takes longer than the rest of a step.
+    A matrix moves by `matrix_lr` along its Nesterov momentum, with the singular values brought near 1. That is done in
+    the trainer's `precision`. torch's own Muon always uses bf16, and on most CPUs takes longer than the rest of a step.
     """
 
     def __init__(
@@ -77,7 +77,7 @@ class Muon(FusedAdamW):
         if not state:  # AdamW's loading of a checkpoint expects a step count.
             state.update(step=torch.tensor(0.0), average=torch.zeros_like(gradients))
         average = state["average"].lerp_(gradients, 1 - momentum)
-        updates = orthogonalized(gradients.lerp_(average, momentum))
+        updates = orthogonalized(gradients.lerp_(average, momentum)).to(gradients.dtype)
         torch._foreach_mul_(matrices, 1 - lr * weight_decay)
         torch._foreach_add_(matrices, updates.unbind(), alpha=-lr * max(1, updates.shape[1] / updates.shape[2]) ** 0.5)
 

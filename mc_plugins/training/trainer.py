@@ -24,6 +24,7 @@ from mc_plugins.metrics.span_metrics import gathered
 from mc_plugins.training.checkpointer import save
 from mc_plugins.training.epoch_line import EpochLine
 from mc_plugins.training.epoch_log import EpochLog
+from mc_plugins.training.optimizers import Muon
 
 _STEPS_BETWEEN_REPORTS = 50
 
@@ -120,7 +121,8 @@ class ReaderTrainer(GradientDescentTrainer):
         for scheduler in (self._learning_rate_scheduler, self._momentum_scheduler):
             if scheduler:
                 scheduler.step_batch(step)
-        self.optimizer.step()
+        with torch.autocast(self.cuda_device.type, torch.bfloat16, self._bf16 and isinstance(self.optimizer, Muon)):
+            self.optimizer.step()
         if self._moving_average:
             self._moving_average.apply(step)
         self._batches_in_epoch_completed += 1

@@ -189,6 +189,18 @@ def test_the_grus_own_backward_pass_gives_torchs_gradients(length, batch, size):
     torch.testing.assert_close(*(torch.autograd.grad(each, [inputs, *gru.parameters()], gradient) for each in outputs))
 
 
+def test_the_grus_rounding_in_bf16_does_not_build_up_over_a_long_passage():
+    gru, inputs, gradient = torch.nn.GRU(DIM, 16), torch.randn(400, 2, DIM), torch.randn(400, 2, 16)
+    with torch.autocast("cpu", torch.bfloat16):
+        rounded = gru_states(gru, inputs)
+    assert rounded.dtype == torch.bfloat16
+    results = (
+        [each, *torch.autograd.grad(each, list(gru.parameters()), gradient)] for each in (rounded, gru(inputs)[0])
+    )
+    for found, exact in zip(*results, strict=True):
+        assert (found - exact).norm() < 0.03 * exact.norm()
+
+
 def test_character_cnn_in_chunks_and_for_words_shorter_than_its_kernel():
     cnn = CharacterCnn(embedding_dim=3, num_filters=4, chunk_size=2)
     words = [[7], [7, 8, 9], list(range(1, 17)), [5] * 11, [9, 9], [7, 8, 9], [7]]

@@ -23,12 +23,15 @@ def test_the_schedule_rises_holds_and_falls():
 
 
 @pytest.mark.parametrize("shape", [(2, 16, 40), (2, 40, 16)])
-def test_orthogonalizing_keeps_the_directions_and_evens_their_sizes(shape):
+@pytest.mark.parametrize(("bf16", "tolerance"), [(False, 1e-3), (True, 0.05)])
+def test_orthogonalizing_keeps_the_directions_and_evens_their_sizes(shape, bf16, tolerance):
     matrices = torch.randn(shape)
     left, _, right = torch.linalg.svd(matrices, full_matrices=False)
-    sizes = left.mT @ orthogonalized(matrices) @ right.mT
+    with torch.autocast("cpu", torch.bfloat16, bf16):
+        evened = orthogonalized(matrices)
+    sizes = left.mT @ evened.float() @ right.mT
     diagonal = sizes.diagonal(dim1=1, dim2=2)
-    torch.testing.assert_close(sizes, diagonal.diag_embed(), atol=1e-3, rtol=0)
+    torch.testing.assert_close(sizes, diagonal.diag_embed(), atol=tolerance, rtol=0)
     assert diagonal.min() > 0.65 and diagonal.max() < 1.25
 
 
