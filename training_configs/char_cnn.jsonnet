@@ -2,7 +2,6 @@
 local layers = import 'lib/layers.libsonnet';
 
 (import 'gru_baseline.jsonnet') {
-  recipe+:: { epochs: 15 },
   text+:: { token_indexers+: { token_characters: 'mc_characters' } },
   model+: {
     text_field_embedder+: { token_embedders+: { token_characters: { type: 'character_cnn' } } },

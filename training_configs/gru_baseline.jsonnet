@@ -3,7 +3,7 @@ local base = import 'lib/base.libsonnet';
 local layers = import 'lib/layers.libsonnet';
 
 base {
-  recipe+:: { epochs: 8, batch_size: 96, lr: 6e-3, matrix_lr: 0.02, dropout: 0.12, whiten: true },
+  recipe+:: { epochs: 15, batch_size: 96, lr: 6e-3, matrix_lr: 0.02, dropout: 0.12, whiten: true },
   hidden_size:: 200,
   glove_dim:: 100,
   model+: {

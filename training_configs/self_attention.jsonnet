@@ -3,7 +3,7 @@ local char_cnn = import 'char_cnn.jsonnet';
 local layers = import 'lib/layers.libsonnet';
 
 char_cnn {
-  recipe+:: { epochs: 7, sharpness: 0.3, output_scale: 8 },
+  recipe+:: { epochs: 11, sharpness: 0.3, output_scale: 8 },
   model+: {
     attention+: {
       attended_layer: layers.gated_self_attention($.recipe.dropout) {
