@@ -14,20 +14,24 @@ import torch
 from mc_plugins.atomic import replacing
 from mc_plugins.formats.example import Example
 from mc_plugins.metrics.outcome import Outcome
+from mc_plugins.training.trainer import ReaderTrainer
 
 RECORD = "record.json.gz"
 _QUESTION_TYPES = re.compile(r"\b(how (?:many|much)|what year|what|which|whom?|whose|when|where|why|how)\b")
 
 
 def write_record(
-    folder: Path, model: torch.nn.Module, metrics: Mapping[str, Any], scored: Sequence[tuple[Example, Outcome]]
+    folder: Path, trainer: ReaderTrainer, metrics: Mapping[str, Any], scored: Sequence[tuple[Example, Outcome]]
 ) -> None:
+    config, model = json.loads((folder / "config.json").read_text(encoding="utf-8")), trainer.model
+    if trainer.bf16:  # Whether "auto" means bf16 depends on the device.
+        config["trainer"]["precision"] = "bf16"
     epochs = sorted(folder.glob("metrics_epoch_*.json"), key=lambda path: int(path.stem.rpartition("_")[2]))
     articles: dict[str, int] = {}
     questions = [_question(*pair, articles.setdefault(pair[0].article, len(articles))) for pair in scored]
     record = {
         "format_version": 1,
-        "config": _without_folders(json.loads((folder / "config.json").read_text(encoding="utf-8"))),
+        "config": _without_folders(config),
         "hardware": hardware(next(model.parameters()).device),
         "parameters": sum(parameter.numel() for parameter in model.parameters() if parameter.requires_grad),
         "epochs": [json.loads(path.read_text()) for path in epochs],

@@ -51,7 +51,7 @@ class ReaderRun(TrainModel):
         # Stock code would score dev once more, on the first worker alone, while the metric waits for the others.
         self.evaluation_data_loader = None
         if self.trainer._primary:
-            write_record(Path(self.serialization_dir), self.model, metrics, scored)
+            write_record(Path(self.serialization_dir), self.trainer, metrics, scored)
         return metrics
 
     def _calibrate(self, holdout: DataLoader) -> None:

@@ -53,7 +53,7 @@ class ReaderTrainer(GradientDescentTrainer):
         if isinstance(self.data_loader, BucketedLoader):  # However few epochs an override leaves, the last is full.
             self.data_loader.short_epochs = min(self.data_loader.short_epochs, self._num_epochs - 1)
         on_gpu = self.cuda_device.type == "cuda"
-        self._bf16 = precision == "bf16" or (precision == "auto" and on_gpu and torch.cuda.is_bf16_supported(False))
+        self.bf16 = precision == "bf16" or (precision == "auto" and on_gpu and torch.cuda.is_bf16_supported(False))
         self._seed = torch.initial_seed()
         self._worker = torch.distributed.get_rank() if self._distributed else 0
         self._log = EpochLog()
@@ -106,7 +106,7 @@ class ReaderTrainer(GradientDescentTrainer):
         outputs = []
         for batch in batches:
             with self._exchanging_gradients(batch is batches[-1]):
-                with torch.autocast(self.cuda_device.type, torch.bfloat16, enabled=self._bf16):
+                with torch.autocast(self.cuda_device.type, torch.bfloat16, enabled=self.bf16):
                     outputs.append(self.batch_outputs(batch, for_training=True))
                 handled = False
                 for callback in self._callbacks:
@@ -121,7 +121,7 @@ class ReaderTrainer(GradientDescentTrainer):
         for scheduler in (self._learning_rate_scheduler, self._momentum_scheduler):
             if scheduler:
                 scheduler.step_batch(step)
-        with torch.autocast(self.cuda_device.type, torch.bfloat16, self._bf16 and isinstance(self.optimizer, Muon)):
+        with torch.autocast(self.cuda_device.type, torch.bfloat16, self.bf16 and isinstance(self.optimizer, Muon)):
             self.optimizer.step()
         if self._moving_average:
             self._moving_average.apply(step)

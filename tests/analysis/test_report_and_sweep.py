@@ -7,6 +7,7 @@ import pytest
 from mc_plugins.analysis.figures import paired_bootstrap
 from mc_plugins.formats.files import read_bytes
 from mc_plugins.locations import SAMPLE
+from mc_plugins.training.trainer import ReaderTrainer
 from tests import runs
 from tests.runs import DEV
 
@@ -46,6 +47,21 @@ def test_a_record_is_enough_for_a_report_and_holds_no_text_or_folders(trained, a
     assert json.loads((tmp_path / "out/figures.json").read_text())[0]["name"] == "mine"
     with pytest.raises(SystemExit, match="not the record of a run"):
         allennlp("report", SAMPLE / "dev.json", "--output", tmp_path / "other")
+
+
+def test_a_report_marks_a_run_that_was_in_bf16_without_its_config_saying_so(trained, allennlp, tmp_path, monkeypatch):
+    train = ReaderTrainer.train
+
+    def as_on_a_gpu(trainer):
+        trainer.bf16 = True
+        return train(trainer)
+
+    folders = [trained("cnn_bidaf")]
+    monkeypatch.setattr(ReaderTrainer, "train", as_on_a_gpu)
+    folders.append(runs.train("cnn_bidaf", tmp_path / "auto"))
+    allennlp("report", *folders, "--output", tmp_path / "out")
+    figures = json.loads((tmp_path / "out/figures.json").read_text())
+    assert [found["hardware"].endswith("in bf16") for found in figures] == [False, True]
 
 
 @pytest.fixture
