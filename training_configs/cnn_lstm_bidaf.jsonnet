@@ -2,4 +2,7 @@
 local cnn = import 'cnn_bidaf.jsonnet';
 local layers = import 'lib/layers.libsonnet';
 
-cnn { model+: { modeling_layer: layers.projected_bilstm(200, $.recipe.dropout) } }
+cnn {
+  recipe+:: { epochs: 15 },
+  model+: { modeling_layer: layers.projected_bilstm(200, $.recipe.dropout) },
+}
