@@ -1,5 +1,6 @@
 """Changes made to an AllenNLP module, in memory, right after it is imported."""
 
+import gc
 import logging
 import os
 import sys
@@ -94,7 +95,29 @@ def _keep_parameter_dump_off_the_terminal(common_logging: ModuleType) -> None:
     vars(common_logging)["prepare_global_logging"] = prepare
 
 
+def _end_the_workers_group(train: ModuleType) -> None:
+    """A thread of gloo's that frees a tensor while Python shuts down aborts its worker, and the run gets no archive.
+
+    The threads end only when nothing refers to their group any more.
+    """
+    stock = train._train_worker
+
+    @wraps(stock)
+    def work(*args: Any, **kwargs: Any) -> Any:
+        import torch.distributed.nn  # Imported later, it would keep the group in its default arguments.
+
+        had_group = torch.distributed.is_initialized()
+        model = stock(*args, **kwargs)
+        if torch.distributed.is_initialized() and not had_group:
+            gc.collect()
+            torch.distributed.destroy_process_group()
+        return model
+
+    vars(train)["_train_worker"] = work
+
+
 PATCHES: dict[str, Callable[[ModuleType], None]] = {
+    "allennlp.commands.train": _end_the_workers_group,
     "allennlp.common.plugins": _skip_importing_everything,
     "allennlp.common.registrable": _register_on_demand,
     "allennlp.models.archival": _safe_and_quick_archives,

@@ -1,6 +1,7 @@
 import json
 import socket
 import subprocess
+import sys
 
 import pytest
 
@@ -9,11 +10,17 @@ from tests import runs
 from tests.runs import BIN, DEV
 
 SEEN_CALLBACK = """
-import os, torch
+import atexit, os, pathlib, torch
 from allennlp.training.callbacks import TrainerCallback
 
 @TrainerCallback.register("seen")
 class Seen(TrainerCallback):
+    def on_start(self, trainer, **_):
+        file = pathlib.Path(f"threads-{torch.distributed.get_rank()}.txt")
+        names = lambda: "".join(path.read_text() for path in pathlib.Path("/proc/self/task").glob("*/comm"))
+        file.with_suffix(".start").write_text(names())
+        atexit.register(lambda: file.write_text(names()))
+
     def on_batch(self, trainer, batches, outputs, metrics, epoch, number, **_):
         with open(f"seen-{epoch}-{torch.distributed.get_rank()}.txt", "a") as file:
             print(*(row.example.id for batch in batches for row in batch["metadata"]), file=file)
@@ -71,6 +78,13 @@ def test_each_question_is_seen_once_an_epoch(two_workers):
         shares = [(two_workers / f"seen-{epoch}-{worker}.txt").read_text().split() for worker in range(2)]
         assert all(shares)
         assert sorted(shares[0] + shares[1]) == sorted(example.id for example in DEV[:41])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the threads' names from /proc")
+def test_the_threads_that_exchange_tensors_end_before_the_interpreter(two_workers):
+    for worker in range(2):
+        assert "pt_gloo" in (two_workers / f"threads-{worker}.start").read_text()
+        assert "pt_gloo" not in (two_workers / f"threads-{worker}.txt").read_text()
 
 
 def test_metrics_equal_one_process(two_workers, allennlp):
