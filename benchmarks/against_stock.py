@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.inputs import spread, write_requests, write_squad
 from benchmarks.processes import BIN, Timed, print_header, print_row, timed
 from benchmarks.stock import predict_seconds, train_stock
-from mc_plugins.formats.dataset import read_dataset
+from mc_reader.datasets.dataset import read_dataset
 
 
 def train(config: str, folder: Path, data: Path, vectors: Path, **overrides: object) -> tuple[Timed, dict]:

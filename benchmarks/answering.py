@@ -20,9 +20,9 @@ from benchmarks.stock import stock_rate
 from benchmarks.transformer_reader import TransformerReader, prepare
 from mc_plugins import Reader
 from mc_plugins.analysis.plots import drawing
-from mc_plugins.formats.dataset import read_dataset
-from mc_plugins.formats.example import Example
-from mc_plugins.locations import SHIPPED_READER
+from mc_reader.datasets.dataset import read_dataset
+from mc_reader.datasets.example import Example
+from mc_reader.locations import SHIPPED_READER
 
 DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
 STOCK_BIDAF_F1 = 77.9

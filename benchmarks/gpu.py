@@ -20,12 +20,13 @@ from benchmarks.steps import RANDOM_VECTORS
 from benchmarks.stock import train_stock
 from benchmarks.transformer_training import fine_tuning_rate
 from mc_plugins import Reader
-from mc_plugins.formats.dataset import read_dataset
-from mc_plugins.formats.example import Example
-from mc_plugins.locations import CONFIGS, SHIPPED_READER
+from mc_plugins.locations import CONFIGS
 from mc_plugins.predictors.archive_network import ArchiveNetwork
 from mc_plugins.training.configs import read_config
 from mc_plugins.training.launch import launch
+from mc_reader.datasets.dataset import read_dataset
+from mc_reader.datasets.example import Example
+from mc_reader.locations import SHIPPED_READER
 
 _MAX_SCORE_DIFFERENCE = 0.01
 _TABLE = "model.text_field_embedder.token_embedders.tokens.pretrained_file"

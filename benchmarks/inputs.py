@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
-from mc_plugins.formats.dataset import Dataset
-from mc_plugins.formats.example import Example, Span
-from mc_plugins.formats.squad_output import to_squad
-from mc_plugins.metrics.squad_scores import score_example
+from mc_reader.datasets.dataset import Dataset
+from mc_reader.datasets.example import Example, Span
+from mc_reader.datasets.squad_output import to_squad
+from mc_reader.datasets.squad_scores import score_example
 
 
 def spread(examples: Sequence[Example], count: int) -> list[Example]:

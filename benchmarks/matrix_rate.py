@@ -11,9 +11,9 @@ from typing import Any
 import torch
 
 from mc_plugins import Reader
-from mc_plugins.answering.exported import ENCODER, SCORER, ExportedNetwork
-from mc_plugins.formats.example import Example
-from mc_plugins.onnx_runtime import onnxruntime
+from mc_reader.datasets.example import Example
+from mc_reader.onnx_runtime import onnxruntime
+from mc_reader.reading.exported import ENCODER, SCORER, ExportedNetwork
 
 
 def machine_rate(size: int = 1024) -> float:

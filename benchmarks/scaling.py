@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.inputs import write_squad
 from benchmarks.processes import BIN, print_header, print_row, timed
-from mc_plugins.formats.dataset import read_dataset
+from mc_reader.datasets.dataset import read_dataset
 
 
 def main(train: str, work: Path) -> None:

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from benchmarks.inputs import requests
 from benchmarks.processes import BIN, print_header, print_row
 from mc_plugins import Reader
-from mc_plugins.formats.dataset import read_dataset
+from mc_reader.datasets.dataset import read_dataset
 
 
 async def client(port: int, bodies: Iterator[tuple[int, bytes]], answers: dict[int, str]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from allennlp.commands.train import TrainModel
 
-from mc_plugins.modules.word_vectors import NO_VECTORS
+from mc_plugins.modules.embedders.word_vectors import NO_VECTORS
 from mc_plugins.training.configs import read_config
 
 RANDOM_VECTORS = {"model.text_field_embedder.token_embedders.tokens.pretrained_file": NO_VECTORS}

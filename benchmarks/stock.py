@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.inputs import write_requests, write_squad
 from benchmarks.processes import timed
-from mc_plugins.formats.example import Example
+from mc_reader.datasets.example import Example
 
 CONFIG = Path(__file__).with_name("stock_bidaf.jsonnet")
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
-from mc_plugins.formats.example import Example
+from mc_plugins.distillation.transformer import Transformer, inputs_of
 from mc_plugins.onnx_graphs import quantize
-from mc_plugins.onnx_runtime import onnxruntime
-from mc_plugins.teaching.transformer import Transformer, inputs_of
+from mc_reader.datasets.example import Example
+from mc_reader.onnx_runtime import onnxruntime
 
 _WINDOW, _STRIDE, _MAX_ANSWER = 384, 128, 30
 

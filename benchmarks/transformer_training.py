@@ -13,8 +13,8 @@ from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 from benchmarks.steps import questions_per_second
 from mc_plugins.data.squad_reader import SquadReader
-from mc_plugins.formats.example import Example, Span
 from mc_plugins.training.allocator import keep_freed_memory
+from mc_reader.datasets.example import Example, Span
 
 _DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 Batch = dict[str, torch.Tensor]

@@ -9,8 +9,8 @@ import numpy as np
 from benchmarks.inputs import em_and_f1, whole_articles
 from benchmarks.processes import print_header, print_row
 from mc_plugins import Reader
-from mc_plugins.data.splits import read_split
-from mc_plugins.metrics.squad_scores import score_example
+from mc_reader.datasets.splits import read_split
+from mc_reader.datasets.squad_scores import score_example
 
 
 def calibration_error(scores: np.ndarray, right: np.ndarray) -> float:

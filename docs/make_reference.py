@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from allennlp.common import Registrable
 from allennlp.common.util import import_module_and_submodules
 
-from mc_plugins.data.teacher import Teacher
-from mc_plugins.modules.distillation import Distillation
+from mc_plugins.distillation.loss import Distillation
+from mc_plugins.distillation.teacher import Teacher
 
 # AllenNLP or the model passes these, so no config names them.
 SUPPLIED = {"self", "args", "kwargs", "vocab", "serialization_dir", "input_dim", "reader", "data_path", "optimizer"}

@@ -4,8 +4,8 @@ from mc_plugins import compat
 
 TYPE_CHECKING = False  # `mc_plugins.pth` imports this file whenever Python starts, and `typing` is slow to import.
 if TYPE_CHECKING:
-    from mc_plugins.answering.reader import Reader
-    from mc_plugins.errors import InputError
+    from mc_plugins.predictors.reader import Reader
+    from mc_reader.errors import InputError
 
 __all__ = ["InputError", "Reader"]
 
@@ -15,6 +15,7 @@ compat.install()
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from mc_plugins.answering import reader
+    from mc_plugins.predictors.reader import Reader
+    from mc_reader.errors import InputError
 
-    return getattr(reader, name)
+    return {"InputError": InputError, "Reader": Reader}[name]

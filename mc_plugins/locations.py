@@ -9,7 +9,6 @@ _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.pa
 
 CONFIGS = _ROOT / "training_configs"
 SAMPLE = _ROOT / "fixtures" / "sample"
-SHIPPED_READER = _PACKAGE / "shipped_reader"
 
 
 def cached(name: str) -> Path:

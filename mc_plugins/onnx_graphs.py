@@ -45,7 +45,7 @@ def trace(
 
 
 def quantize(source: Path, target: Path, operators: Sequence[str] = ("MatMul",)) -> None:
-    import mc_plugins.onnx_runtime  # noqa: F401, I001
+    import mc_reader.onnx_runtime  # noqa: F401, I001
     from onnxruntime.quantization import quantize_dynamic
 
     logging.disable(logging.WARNING)  # It advises a step that needs fixed shapes.

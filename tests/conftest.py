@@ -56,6 +56,6 @@ def allennlp(monkeypatch, capsys):
 
 @pytest.fixture
 def mc_reader(monkeypatch, capsys):
-    from mc_plugins.commands.reader import run
+    from mc_reader.commands.main import run
 
     return runs.in_process("mc-reader", run, monkeypatch, capsys)

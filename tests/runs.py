@@ -10,11 +10,12 @@ from pathlib import Path
 
 import torch
 
-from mc_plugins.formats.dataset import read_dataset
-from mc_plugins.locations import CONFIGS, SAMPLE, SHIPPED_READER
-from mc_plugins.modules.word_vectors import NO_VECTORS
+from mc_plugins.locations import CONFIGS, SAMPLE
+from mc_plugins.modules.embedders.word_vectors import NO_VECTORS
 from mc_plugins.training.configs import read_config
 from mc_plugins.training.launch import launch
+from mc_reader.datasets.dataset import read_dataset
+from mc_reader.locations import SHIPPED_READER
 from tests.teachers import write_teacher
 
 ROOT = Path(__file__).parents[1]

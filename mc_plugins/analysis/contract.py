@@ -126,7 +126,7 @@ def _check_batch_mates(part: nn.Module, inputs: Inputs) -> None:
 
 
 def _check_onnx(part: nn.Module, traced_on: Inputs, inputs: Inputs) -> None:
-    from mc_plugins.onnx_runtime import onnxruntime
+    from mc_reader.onnx_runtime import onnxruntime
 
     try:
         session = onnxruntime.InferenceSession(trace(part, lambda each: [_run(part, each)], traced_on, ["outputs"]))

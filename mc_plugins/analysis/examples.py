@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from mc_plugins.analysis.figures import LONG_SPAN_WORDS
 from mc_plugins.analysis.runs import System
-from mc_plugins.formats.example import Example
+from mc_reader.datasets.example import Example
 
 _EXAMPLES_OF_A_KIND = 3
 _CONTEXT_CHARACTERS = 160

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from mc_plugins.analysis import plots
-from mc_plugins.formats.example import Example
 from mc_plugins.modules.passage_filter import PassageFilter
 from mc_plugins.modules.question_attention import QuestionAttention
 from mc_plugins.predictors.archive_network import ArchiveNetwork
-from mc_plugins.text.document import Document
+from mc_reader.datasets.example import Example
+from mc_reader.text.windowed_text import WindowedText
 
 _TOKENS_SHOWN = 60
 
@@ -17,7 +17,7 @@ def heat_maps(network: ArchiveNetwork, example: Example) -> Iterator[tuple[str, 
     """(title, image). The model reads the answer's whole window; the tokens around the answer are shown."""
     passage, question = network.tokenizer([example.passage, example.question])
     answer = passage.covering(example.answers[0].start, example.answers[0].end)[0] if example.answers else 0
-    document = Document([passage], network.windowing)
+    document = WindowedText([passage], network.windowing)
     window = document.windows[document.owner(answer)]
     begin = max(min(answer - window.offset - _TOKENS_SHOWN // 2, len(window.tokens) - _TOKENS_SHOWN), 0)
     shown = slice(begin, min(begin + _TOKENS_SHOWN, len(window.tokens)))

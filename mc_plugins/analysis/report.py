@@ -12,11 +12,11 @@ from mc_plugins.analysis.figures import figures
 from mc_plugins.analysis.heat_maps import heat_maps
 from mc_plugins.analysis.runs import System
 from mc_plugins.analysis.tables import markdown, tables
-from mc_plugins.data.splits import read_split, split_path
-from mc_plugins.errors import InputError
-from mc_plugins.extras import needing
-from mc_plugins.formats.example import Example
 from mc_plugins.predictors.archive_network import ArchiveNetwork
+from mc_reader.datasets.example import Example
+from mc_reader.datasets.splits import read_split, split_path
+from mc_reader.errors import InputError
+from mc_reader.extras import needing
 
 _MAX_SYSTEMS_WITH_HEAT_MAPS = 6
 

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mc_plugins.errors import InputError
-from mc_plugins.formats.files import decode, naming, read_bytes
 from mc_plugins.training.record import RECORD
+from mc_reader.errors import InputError
+from mc_reader.files import decode, naming, read_bytes
 
 _PARTS = ("config", "hardware", "parameters", "epochs", "metrics", "questions")
 

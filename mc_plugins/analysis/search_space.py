@@ -6,7 +6,7 @@ from typing import Any
 
 from allennlp.common.params import evaluate_file
 
-from mc_plugins.errors import InputError
+from mc_reader.errors import InputError
 
 
 class SearchSpace:

@@ -14,10 +14,11 @@ from allennlp.common.params import with_overrides
 from allennlp.training.callbacks import TrainerCallback
 
 from mc_plugins.analysis.search_space import SearchSpace
-from mc_plugins.atomic import replacing
-from mc_plugins.errors import InputError, TrainingError
-from mc_plugins.extras import needing
+from mc_plugins.errors import TrainingError
 from mc_plugins.training.launch import launch
+from mc_reader.atomic import replacing
+from mc_reader.errors import InputError
+from mc_reader.extras import needing
 
 BEST_CONFIG = "best_config.json"
 _SEEDS = {"random_seed": 13370, "numpy_seed": 1337, "pytorch_seed": 133}

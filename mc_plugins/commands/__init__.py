@@ -1,1 +1,1 @@
-"""Argument parsing for `allennlp` and `mc-reader`."""
+"""Arguments and output of `allennlp`."""

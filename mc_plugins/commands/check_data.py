@@ -5,10 +5,10 @@ import json
 
 from allennlp.commands import Subcommand
 
-from mc_plugins.atomic import replacing
-from mc_plugins.commands.output import check_not_an_input
-from mc_plugins.formats.dataset import read_dataset
-from mc_plugins.formats.squad_output import to_squad
+from mc_reader.atomic import replacing
+from mc_reader.commands.output import check_not_an_input
+from mc_reader.datasets.dataset import read_dataset
+from mc_reader.datasets.squad_output import to_squad
 
 
 @Subcommand.register("check-data")

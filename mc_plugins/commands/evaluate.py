@@ -6,7 +6,7 @@ import json
 from allennlp.commands import Subcommand, evaluate
 
 from mc_plugins.commands.options import use_gpu_by_default
-from mc_plugins.commands.output import check_not_an_input
+from mc_reader.commands.output import check_not_an_input
 
 
 @Subcommand.register("evaluate", exist_ok=True)

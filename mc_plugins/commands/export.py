@@ -5,7 +5,7 @@ from pathlib import Path
 
 from allennlp.commands import Subcommand
 
-from mc_plugins.commands.output import check_is_free
+from mc_reader.commands.output import check_is_free
 
 
 @Subcommand.register("export")

@@ -6,11 +6,11 @@ from allennlp.commands import Subcommand, predict
 from allennlp.common import logging as common_logging
 from allennlp.common.file_utils import cached_path
 
-from mc_plugins.answering.streaming import Request
 from mc_plugins.commands.options import option, use_gpu_by_default
-from mc_plugins.commands.output import check_not_an_input, json_line, write_answers
-from mc_plugins.errors import InputError
-from mc_plugins.formats.request_files import dataset_requests, requests_in
+from mc_reader.commands.output import check_not_an_input, json_line, write_answers
+from mc_reader.datasets.request_files import dataset_requests, requests_in
+from mc_reader.errors import InputError
+from mc_reader.reading.streaming import Request
 
 
 @Subcommand.register("predict", exist_ok=True)

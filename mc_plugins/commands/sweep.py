@@ -5,7 +5,7 @@ from pathlib import Path
 
 from allennlp.commands import Subcommand
 
-from mc_plugins.errors import InputError
+from mc_reader.errors import InputError
 
 
 @Subcommand.register("sweep")

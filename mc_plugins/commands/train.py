@@ -9,7 +9,7 @@ from pathlib import Path
 from allennlp.commands import Subcommand, train
 
 from mc_plugins.commands.options import option
-from mc_plugins.errors import InputError
+from mc_reader.errors import InputError
 
 
 @Subcommand.register("train", exist_ok=True)

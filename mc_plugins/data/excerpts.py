@@ -8,9 +8,9 @@ from itertools import pairwise
 import numpy as np
 
 from mc_plugins.data.labelling import Labelled
-from mc_plugins.text import shapes
-from mc_plugins.text.tokens import Tokens
-from mc_plugins.text.windows import Window
+from mc_reader.text import shapes
+from mc_reader.text.tokens import Tokens
+from mc_reader.text.windows import Window
 
 _NOISE = 2.0
 """In shared words. It lets in some sentences that have nothing to do with the question."""

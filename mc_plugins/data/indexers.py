@@ -8,8 +8,8 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.data import Token, TokenIndexer, Vocabulary
 from numpy.typing import NDArray
 
-from mc_plugins.text.features import FEATURES, padded
-from mc_plugins.text.tokens import Tokens
+from mc_reader.text.features import FEATURES, padded
+from mc_reader.text.tokens import Tokens
 
 WORD_NAMESPACE = "word_vectors"
 

@@ -5,16 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from mc_plugins.data.rows import NO_ANSWER, UNLABELLED, Row
-from mc_plugins.formats.example import Example
-from mc_plugins.text.document import Document
-from mc_plugins.text.tokens import Tokens
-from mc_plugins.text.windows import Window
+from mc_reader.datasets.example import Example
+from mc_reader.text.tokens import Tokens
+from mc_reader.text.windowed_text import WindowedText
+from mc_reader.text.windows import Window
 
 Labelled = tuple[Row, int, int]
 """A row with the first and last token of its answer."""
 
 
-def label(example: Example, document: Document, question: Tokens, keep: int | None, version_2: bool) -> list[Labelled]:
+def label(
+    example: Example, document: WindowedText, question: Tokens, keep: int | None, version_2: bool
+) -> list[Labelled]:
     """A row for every window or, for training, for the answer's window and the `keep` - 1 most like the question."""
     windows, priors = document.windows, document.priors(question)
     home, gold = 0, None
@@ -32,7 +34,7 @@ def label(example: Example, document: Document, question: Tokens, keep: int | No
         first, last = first - window.offset, min(last - window.offset, len(windows[home].tokens) - 1)
     chosen = list(range(len(windows)))
     if keep and len(windows) > keep:
-        by_overlap = np.argsort(-document.word_overlap(question), kind="stable")[:keep].tolist()
+        by_overlap = np.argsort(-document.bm25(question), kind="stable")[:keep].tolist()
         chosen = [home, *(index for index in by_overlap if index != home)][:keep]
     rows = [Row(example, windows[index], len(chosen), priors[index], 0, gold, version_2) for index in chosen]
     return [

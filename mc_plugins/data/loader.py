@@ -11,12 +11,12 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.common.util import is_distributed
 from allennlp.data import DataLoader, DatasetReader, Instance, Vocabulary
 
-from mc_plugins.collector import collector_paused
 from mc_plugins.data.batch_plan import BatchPlan
 from mc_plugins.data.indexers import padded_length
 from mc_plugins.data.squad_reader import SquadReader
 from mc_plugins.data.tokens_field import TokensField
-from mc_plugins.errors import InputError
+from mc_reader.errors import InputError
+from mc_reader.garbage_collection import garbage_collection_paused
 
 logger = logging.getLogger(__name__)
 
@@ -91,7 +91,7 @@ class BucketedLoader(DataLoader):
 
     def index_with(self, vocab: Vocabulary) -> None:
         self._vocab = vocab
-        with collector_paused():
+        with garbage_collection_paused():
             for instance in chain(self.iter_instances(), self._short.instances() if self._short else ()):
                 instance.index_fields(vocab)
 
@@ -122,7 +122,7 @@ class _Batches:
     def __init__(
         self, reader: SquadReader, path: str, batch_size: int, max_tokens: int, shuffle: bool, share: bool, workers: int
     ) -> None:
-        with collector_paused():
+        with garbage_collection_paused():
             self._units = _units(reader.read(path), whole_questions=shuffle)
         if not self._units:
             raise InputError(f"{path}: no questions were read")

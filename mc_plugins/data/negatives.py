@@ -6,11 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from mc_plugins.formats.example import Example
-from mc_plugins.text.document import Document
-from mc_plugins.text.tokens import Tokens
-from mc_plugins.text.windows import Window
-from mc_plugins.text.word_overlap import WordOverlap
+from mc_reader.datasets.example import Example
+from mc_reader.text.bm25 import Bm25
+from mc_reader.text.tokens import Tokens
+from mc_reader.text.windowed_text import WindowedText
+from mc_reader.text.windows import Window
 
 _DRAWS_FOR_ANOTHER_ARTICLE = 10
 _MAX_PADDING = 1.15
@@ -19,7 +19,7 @@ _MAX_PADDING = 1.15
 class Negatives:
     """A passage of which the data asks the same question is never one: it has an answer of its own."""
 
-    def __init__(self, examples: Sequence[Example], documents: Mapping[str, Document]) -> None:
+    def __init__(self, examples: Sequence[Example], documents: Mapping[str, WindowedText]) -> None:
         self._examples = examples
         self._documents = documents
         self._articles: dict[str, dict[str, None]] = {}
@@ -51,6 +51,6 @@ class Negatives:
                 return chance.choice(self._documents[other.passage].windows)
         return None
 
-    def _index_article(self, article: str) -> tuple[list[Window], WordOverlap]:
+    def _index_article(self, article: str) -> tuple[list[Window], Bm25]:
         windows = [window for passage in self._articles[article] for window in self._documents[passage].windows]
-        return windows, WordOverlap([window.tokens for window in windows])
+        return windows, Bm25([window.tokens for window in windows])

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mc_plugins.errors import InputError, first_line
+from mc_reader.errors import InputError, first_line
 
 
 def pretrained_path(source: str, name: str) -> Path:

@@ -1,11 +1,13 @@
 """What an instance stands for: one question, read against one window."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from mc_plugins.formats.example import Example
-from mc_plugins.teaching.lesson import Lesson
-from mc_plugins.text.windows import Window
+from mc_reader.datasets.example import Example
+from mc_reader.text.windows import Window
+
+if TYPE_CHECKING:
+    from mc_plugins.distillation.lesson import Lesson
 
 NO_ANSWER = -1
 """The span label of a question that has no answer. Only its first window has it."""
@@ -27,7 +29,7 @@ class Row:
     gold: tuple[int, int] | None = None
     """Where the first gold answer's whole words start and end in the passage."""
     version_2: bool = False
-    lesson: Lesson | None = None
+    lesson: "Lesson | None" = None
     """Only the window with the answer has one."""
 
     def same_question(self, other: "Row") -> bool:

@@ -10,7 +10,6 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.data import DatasetReader, Instance, TokenIndexer
 from allennlp.data.fields import IndexField, MetadataField
 
-from mc_plugins.answering.exported import TOKENIZER
 from mc_plugins.compat.archives import loading_archive
 from mc_plugins.data import labelling
 from mc_plugins.data.excerpts import excerpt
@@ -18,16 +17,17 @@ from mc_plugins.data.indexers import WordIndexer
 from mc_plugins.data.negatives import Negatives
 from mc_plugins.data.pretrained import pretrained_path
 from mc_plugins.data.rows import Row
-from mc_plugins.data.splits import read_split
 from mc_plugins.data.stored_files import store, stored_path
-from mc_plugins.data.teacher import Teacher
 from mc_plugins.data.tokens_field import TokensField
-from mc_plugins.formats.example import Example
-from mc_plugins.formats.requests import parse_request
-from mc_plugins.text.document import Document
-from mc_plugins.text.tokenizer import Tokenizer
-from mc_plugins.text.tokens import Tokens
-from mc_plugins.text.windows import Window, Windowing
+from mc_plugins.distillation.teacher import Teacher
+from mc_reader.datasets.example import Example
+from mc_reader.datasets.requests import parse_request
+from mc_reader.datasets.splits import read_split
+from mc_reader.reading.exported import TOKENIZER
+from mc_reader.text.tokenizer import Tokenizer
+from mc_reader.text.tokens import Tokens
+from mc_reader.text.windowed_text import WindowedText
+from mc_reader.text.windows import Window, Windowing
 
 
 @DatasetReader.register("mc_squad")
@@ -87,7 +87,7 @@ class SquadReader(DatasetReader):
         dataset = read_split(path)
         examples = dataset.examples[: self.max_instances]
         passages = self.tokenizer(list(dict.fromkeys(example.passage for example in examples)))
-        documents = {passage.text: Document([passage], self.windowing) for passage in passages}
+        documents = {passage.text: WindowedText([passage], self.windowing) for passage in passages}
         questions = self.tokenizer([example.question for example in examples])
         labelled = [
             labelling.label(example, documents[example.passage], question, self._max_windows, dataset.version_2)

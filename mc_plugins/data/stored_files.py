@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
-from mc_plugins.atomic import replacing
+from mc_reader.atomic import replacing
 
 
 def stored_path(serialization_dir: str | Path | None, name: str) -> Path | None:

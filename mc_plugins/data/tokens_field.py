@@ -10,8 +10,8 @@ from allennlp.data import Batch, Instance, Token, TokenIndexer, Vocabulary
 from allennlp.data.fields import TextField
 
 from mc_plugins.data.indexers import ArrayIndexer, padded_length
-from mc_plugins.text.features import padded
-from mc_plugins.text.tokens import Tokens
+from mc_reader.text.features import padded
+from mc_reader.text.tokens import Tokens
 
 
 class TokensField(TextField):

@@ -7,13 +7,13 @@ from statistics import fmean
 
 from allennlp.models import archival
 
-from mc_plugins.answering.reader import Reader
-from mc_plugins.data.splits import read_split
-from mc_plugins.errors import InputError
 from mc_plugins.export.folder import write_folder
 from mc_plugins.locations import SAMPLE
-from mc_plugins.metrics.squad_scores import score_example
 from mc_plugins.predictors.archive_network import ArchiveNetwork
+from mc_reader.datasets.splits import read_split
+from mc_reader.datasets.squad_scores import score_example
+from mc_reader.errors import InputError
+from mc_reader.reading.reader import Reader
 
 MAX_F1_COST = 0.3
 _MAX_SCORE_DIFFERENCE = 0.01

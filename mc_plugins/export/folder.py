@@ -10,13 +10,13 @@ import torch
 from safetensors.numpy import save
 from torch import Tensor
 
-from mc_plugins.answering import exported
 from mc_plugins.data.indexers import WORD_NAMESPACE, ArrayIndexer
-from mc_plugins.errors import InputError
+from mc_plugins.modules.embedders.frozen_table import FrozenTable
 from mc_plugins.modules.encoded_text import EncodedText
-from mc_plugins.modules.frozen_table import FrozenTable
 from mc_plugins.onnx_graphs import quantize, trace
 from mc_plugins.predictors.archive_network import ArchiveNetwork
+from mc_reader.errors import InputError
+from mc_reader.reading import exported
 
 # Unequal lengths and an odd count, so that no size is mistaken for another.
 _PASSAGES = ["one two three four five six seven eight nine ten eleven twelve", "one two", "three"]

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from mc_plugins.answering.ranking import Ranking
 from mc_plugins.data.rows import Row
-from mc_plugins.metrics.squad_scores import score_example
+from mc_reader.datasets.squad_scores import score_example
+from mc_reader.reading.ranking import Ranking
 
 METRICS = ("em", "f1", "start_acc", "end_acc", "span_acc")
 

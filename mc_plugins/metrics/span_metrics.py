@@ -10,9 +10,9 @@ from allennlp.common.util import is_distributed
 from allennlp.training.metrics import Metric
 from torch import Tensor
 
-from mc_plugins.answering.ranking import Calibration, Ranking, Reading, rank
 from mc_plugins.data.rows import Row
 from mc_plugins.metrics.outcome import METRICS, Outcome
+from mc_reader.reading.ranking import Calibration, Ranking, Reading, rank
 
 _BATCHES_BEFORE_SCORING = 256
 T = TypeVar("T")

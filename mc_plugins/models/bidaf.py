@@ -15,11 +15,9 @@ from allennlp.nn import InitializerApplicator, RegularizerApplicator
 from allennlp.nn.util import get_text_field_mask
 from torch import Tensor, nn
 
-from mc_plugins.answering.exported import load_weights
-from mc_plugins.answering.ranking import Calibration, Ranking, Reading, rank
 from mc_plugins.data.rows import NO_ANSWER, UNLABELLED, Row
+from mc_plugins.distillation.loss import Distillation
 from mc_plugins.metrics.span_metrics import SpanMetrics
-from mc_plugins.modules.distillation import Distillation
 from mc_plugins.modules.dropout import Dropout
 from mc_plugins.modules.encoded_text import EncodedText, masked
 from mc_plugins.modules.encoder import build_encoder
@@ -27,6 +25,8 @@ from mc_plugins.modules.passage_filter import PassageFilter
 from mc_plugins.modules.question_attention import QuestionAttention
 from mc_plugins.modules.span_heads import SpanHead
 from mc_plugins.modules.span_objectives import IndependentObjective, SpanObjective
+from mc_reader.reading.exported import load_weights
+from mc_reader.reading.ranking import Calibration, Ranking, Reading, rank
 
 FORMAT_VERSION = 1
 _DISTILLATION = "distillation."

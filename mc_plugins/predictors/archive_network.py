@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from mc_plugins.data.squad_reader import SquadReader
 from mc_plugins.data.tokens_field import TokensField
-from mc_plugins.errors import InputError
 from mc_plugins.models.bidaf import Bidaf
 from mc_plugins.modules.encoded_text import EncodedText
-from mc_plugins.text.tokens import Tokens
+from mc_reader.errors import InputError
+from mc_reader.text.tokens import Tokens
 
 
 class ArchiveNetwork:

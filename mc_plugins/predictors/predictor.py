@@ -7,9 +7,9 @@ from allennlp.data import DatasetReader, Instance
 from allennlp.models import Model
 from allennlp.predictors import Predictor
 
-from mc_plugins.answering.reader import Reader, Result, check_top_k
-from mc_plugins.formats.requests import parse_request
 from mc_plugins.predictors.archive_network import ArchiveNetwork
+from mc_reader.datasets.requests import parse_request
+from mc_reader.reading.reader import Reader, Result, check_top_k
 
 
 @Predictor.register("mc_reader")

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from mc_plugins.answering.ranking import Calibration, Ranking, Reading, rank
 from mc_plugins.data.rows import Row
 from mc_plugins.metrics.outcome import Outcome
-from mc_plugins.metrics.squad_scores import score_example
+from mc_reader.datasets.squad_scores import score_example
+from mc_reader.reading.ranking import Calibration, Ranking, Reading, rank
 
 Scored = tuple[Sequence[Row], NDArray, NDArray]
 MIN_QUESTIONS = 200

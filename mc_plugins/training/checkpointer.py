@@ -9,7 +9,7 @@ from allennlp.common.util import is_distributed
 from allennlp.training import Checkpointer, Trainer
 from allennlp.training.trainer import TrainerCheckpoint
 
-from mc_plugins.atomic import replacing
+from mc_reader.atomic import replacing
 
 
 def save(state: Any, path: str | Path) -> None:

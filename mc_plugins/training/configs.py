@@ -5,9 +5,9 @@ from typing import Any
 
 from allennlp.common import Params
 
-from mc_plugins.errors import InputError
 from mc_plugins.locations import CONFIGS
 from mc_plugins.training.inputs import resolve_inputs
+from mc_reader.errors import InputError
 
 
 def read_config(name: str, overrides: str | dict[str, Any] = "") -> Params:

@@ -11,9 +11,9 @@ from typing import IO
 
 from allennlp.common.tqdm import Tqdm
 
-from mc_plugins.atomic import replacing
-from mc_plugins.errors import InputError
 from mc_plugins.locations import cached
+from mc_reader.atomic import replacing
+from mc_reader.errors import InputError
 
 SQUAD_URL = "https://rajpurkar.github.io/SQuAD-explorer/dataset"
 SQUAD_SHA256 = {

@@ -9,12 +9,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from mc_plugins.data.splits import FIT, HOLDOUT, split_path
-from mc_plugins.errors import InputError
-from mc_plugins.locations import SAMPLE, SHIPPED_READER
-from mc_plugins.modules.word_vectors import NO_VECTORS
+from mc_plugins.locations import SAMPLE
+from mc_plugins.modules.embedders.word_vectors import NO_VECTORS
 from mc_plugins.training import downloads
 from mc_plugins.training.reader_layers import reader_layers
+from mc_reader.datasets.splits import FIT, HOLDOUT, split_path
+from mc_reader.errors import InputError
+from mc_reader.locations import SHIPPED_READER
 
 _TRAIN, _HOLDOUT, _DEV = "MC_DATA:fit", "MC_DATA:holdout", "MC_DATA:dev"
 _VECTORS, _READER, _LAYER = "MC_VECTORS", "MC_READER", "MC_READER:layer"

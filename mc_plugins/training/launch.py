@@ -11,7 +11,8 @@ from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
 from torch.multiprocessing import ProcessRaisedException
 
-from mc_plugins.errors import InputError, TrainingError
+from mc_plugins.errors import TrainingError
+from mc_reader.errors import InputError
 
 _FIRST_FILES = {"config.json", "meta.json"}
 _SETUP_FILE = re.compile(r"vocabulary|out(_worker\d+)?\.log")

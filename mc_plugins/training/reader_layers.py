@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from mc_plugins.answering.exported import LAYER_SLOTS, load_layers
 from mc_plugins.compat.archives import why_unsafe
-from mc_plugins.errors import InputError
+from mc_reader.errors import InputError
+from mc_reader.reading.exported import LAYER_SLOTS, load_layers
 
 _CONVOLUTIONS = {"type": "gated_convolutions", "num_layers": 2, "dropout": 0}
 _WITHOUT_LAYERS = {

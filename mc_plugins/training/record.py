@@ -11,10 +11,10 @@ from typing import Any
 
 import torch
 
-from mc_plugins.atomic import replacing
-from mc_plugins.formats.example import Example
 from mc_plugins.metrics.outcome import Outcome
 from mc_plugins.training.trainer import ReaderTrainer
+from mc_reader.atomic import replacing
+from mc_reader.datasets.example import Example
 
 RECORD = "record.json.gz"
 _QUESTION_TYPES = re.compile(r"\b(how (?:many|much)|what year|what|which|whom?|whose|when|where|why|how)\b")

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from mc_plugins.analysis.figures import paired_bootstrap
-from mc_plugins.formats.files import read_bytes
 from mc_plugins.locations import SAMPLE
 from mc_plugins.training.trainer import ReaderTrainer
+from mc_reader.files import read_bytes
 from tests import runs
 from tests.runs import DEV
 

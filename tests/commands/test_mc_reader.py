@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from mc_plugins.formats.dataset import read_dataset
+from mc_reader.datasets.dataset import read_dataset
 from tests.runs import BIN, CASES, json_lines
 
 QUESTION, SENTENCE = "Who built the mill?", "The mill was built by Ada Fenn in 1821."

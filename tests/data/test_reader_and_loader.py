@@ -12,8 +12,9 @@ from mc_plugins.data import squad_reader
 from mc_plugins.data.batch_plan import BatchPlan
 from mc_plugins.data.loader import BucketedLoader
 from mc_plugins.data.rows import NO_ANSWER, UNLABELLED
-from mc_plugins.data.splits import read_split
-from mc_plugins.locations import SAMPLE, SHIPPED_READER
+from mc_plugins.locations import SAMPLE
+from mc_reader.datasets.splits import read_split
+from mc_reader.locations import SHIPPED_READER
 from tests.runs import CASES, DEV
 
 DEV_FILE = str(SAMPLE / "dev.json")

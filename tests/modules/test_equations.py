@@ -9,20 +9,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch.testing import assert_close
 
-from mc_plugins.modules.bidaf_attention import BidafAttention
-from mc_plugins.modules.character_cnn import CharacterCnn
-from mc_plugins.modules.dot_product_attention import DotProductAttention
+from mc_plugins.modules.attention.bidaf_attention import BidafAttention
+from mc_plugins.modules.attention.dot_product_attention import DotProductAttention
+from mc_plugins.modules.attention.matching_attention import MatchingAttention
 from mc_plugins.modules.dropout import Dropout
+from mc_plugins.modules.embedders.character_cnn import CharacterCnn
 from mc_plugins.modules.encoded_text import EncodedText, masked
+from mc_plugins.modules.encoders.gated_convolutions import GatedConvolutions
+from mc_plugins.modules.encoders.gated_self_attention import GatedSelfAttention
+from mc_plugins.modules.encoders.gru_steps import gru_states
+from mc_plugins.modules.encoders.near_self_attention import NearSelfAttention
+from mc_plugins.modules.encoders.pipelined_cnn import PipelinedCnn
+from mc_plugins.modules.encoders.recurrent import BiGru, BiLstm
 from mc_plugins.modules.gate import Gate
-from mc_plugins.modules.gated_convolutions import GatedConvolutions
-from mc_plugins.modules.gated_self_attention import GatedSelfAttention
-from mc_plugins.modules.gru_steps import gru_states
-from mc_plugins.modules.matching_attention import MatchingAttention
-from mc_plugins.modules.near_self_attention import NearSelfAttention
 from mc_plugins.modules.passage_filter import RelevancyFilter
-from mc_plugins.modules.pipelined_cnn import PipelinedCnn
-from mc_plugins.modules.recurrent import BiGru, BiLstm
 from mc_plugins.modules.span_heads import AnswerPointerHead, EncodedEndHead, PointwiseHead
 from mc_plugins.modules.span_objectives import IndependentObjective, JointObjective
 

@@ -6,9 +6,9 @@ from allennlp.data import Vocabulary
 from safetensors.torch import save_file
 
 from mc_plugins.data.indexers import WordIndexer
-from mc_plugins.modules.piece_vectors import PieceVectors
-from mc_plugins.modules.word_vectors import WordVectors
-from mc_plugins.text.tokenizer import Tokenizer
+from mc_plugins.modules.embedders.piece_vectors import PieceVectors
+from mc_plugins.modules.embedders.word_vectors import WordVectors
+from mc_reader.text.tokenizer import Tokenizer
 
 
 @pytest.fixture

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mc_plugins.locations import SHIPPED_READER
-from mc_plugins.text import shapes
-from mc_plugins.text.tokenizer import Tokenizer
-from mc_plugins.text.windows import Windowing
-from mc_plugins.text.word_overlap import WordOverlap
+from mc_reader.locations import SHIPPED_READER
+from mc_reader.text import shapes
+from mc_reader.text.bm25 import Bm25
+from mc_reader.text.tokenizer import Tokenizer
+from mc_reader.text.windows import Windowing
 
 WORDS = Tokenizer.for_words()
 PIECES = Tokenizer((SHIPPED_READER / "tokenizer.json").read_text(encoding="utf-8"))
@@ -85,5 +85,5 @@ def test_a_text_of_many_blocks_loses_no_token(tokenizer):
 
 def test_rare_shared_words_count_most():
     *windows, question = WORDS(["the old mill", "the old weir", "the Old bridge of the town", "Where is the WEIR?"])
-    scores = WordOverlap(windows)(question)
+    scores = Bm25(windows)(question)
     assert scores[1] == 0 and scores[0] < -0.5 and scores[2] < -0.5

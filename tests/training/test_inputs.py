@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from mc_plugins.errors import InputError
 from mc_plugins.locations import SAMPLE
 from mc_plugins.training import downloads
 from mc_plugins.training.configs import read_config
 from mc_plugins.training.inputs import sample_notice
+from mc_reader.errors import InputError
 
 
 def inputs(overrides="", name="cnn_bidaf"):

@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 import torch
 
-from mc_plugins.answering.ranking import Calibration
 from mc_plugins.data.rows import Row
-from mc_plugins.formats.example import Example, Span
-from mc_plugins.text.tokenizer import Tokenizer
-from mc_plugins.text.windows import Windowing
 from mc_plugins.training.calibration import calibrate
 from mc_plugins.training.optimizers import Muon, orthogonalized
 from mc_plugins.training.schedule import TrapezoidSchedule
+from mc_reader.datasets.example import Example, Span
+from mc_reader.reading.ranking import Calibration
+from mc_reader.text.tokenizer import Tokenizer
+from mc_reader.text.windows import Windowing
 from tests import runs
 
 

@@ -10,7 +10,8 @@ from safetensors.numpy import load_file, save_file
 
 from mc_plugins import InputError
 from mc_plugins.export.checked import export
-from mc_plugins.locations import SAMPLE, SHIPPED_READER
+from mc_plugins.locations import SAMPLE
+from mc_reader.locations import SHIPPED_READER
 from tests import runs
 
 UNCHANGED = {"trainer.optimizer.lr": 0, "trainer.num_epochs": 1, "dataset_reader.max_instances": 8}

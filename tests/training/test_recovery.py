@@ -8,8 +8,9 @@ import sys
 import pytest
 import torch
 
-from mc_plugins.errors import InputError, TrainingError
+from mc_plugins.errors import TrainingError
 from mc_plugins.training.trainer import ReaderTrainer
+from mc_reader.errors import InputError
 from tests import runs
 
 STATEFUL = {

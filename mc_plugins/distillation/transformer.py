@@ -1,0 +1,62 @@
+"""A Hugging Face QA model as an ONNX graph."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from tokenizers import Encoding, Tokenizer
+
+from mc_plugins.onnx_graphs import trace
+from mc_reader.errors import InputError, first_line
+from mc_reader.text.features import padded
+
+_MAX_TOKENS = 512
+
+
+class Transformer:
+    """`source` is a folder or a name on the hub. No code of the model's own is run."""
+
+    def __init__(self, source: str) -> None:
+        from transformers import AutoModelForQuestionAnswering, AutoTokenizer
+
+        self._source = source
+        try:
+            tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+            model, loading = AutoModelForQuestionAnswering.from_pretrained(
+                source, attn_implementation="eager", dtype="float32", output_loading_info=True, trust_remote_code=False
+            )
+        except Exception as error:  # Its errors come from several libraries, with no common base.
+            raise InputError(f"{source}: cannot be loaded as a QA model: {first_line(error)}") from None
+        if missing := sorted(loading["missing_keys"]):
+            raise InputError(f"{source}: is not trained to answer questions, as it has no weights for {missing[0]}")
+        self.model, self.config = model.eval(), model.config
+        self.tokenizer: Tokenizer = tokenizer.backend_tokenizer
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        self.max_tokens = min(tokenizer.model_max_length, _MAX_TOKENS)
+        self._input_names = tokenizer.model_input_names
+
+    def write_graph(self, path: Path, layer: int | None = None) -> None:
+        """Its outputs are `start` and `end` and, with a `layer`, the `states` after it. The first layer is 1."""
+        if layer is not None and not 1 <= layer <= self.config.num_hidden_layers:
+            raise InputError(f"{self._source}: has the layers 1 to {self.config.num_hidden_layers}, not {layer}")
+        names = ["start", "end", "states"] if layer else ["start", "end"]
+
+        def run(inputs: dict[str, torch.Tensor]) -> list[torch.Tensor]:
+            outputs = self.model(**inputs, output_hidden_states=True)
+            return [outputs.start_logits, outputs.end_logits, outputs.hidden_states[layer or 0]][: len(names)]
+
+        arrays = inputs_of(self.tokenizer.encode_batch([("one", "two three four"), ("one", "two")]))
+        example = {name: torch.from_numpy(arrays[name]) for name in self._input_names}
+        try:
+            path.write_bytes(trace(self.model, run, example, names))
+        except RuntimeError as error:
+            raise InputError(f"{self._source}: cannot be exported to ONNX: {str(error)[:500]}") from error
+
+
+def inputs_of(batch: Sequence[Encoding]) -> dict[str, NDArray]:
+    columns: dict[str, Any] = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
+    return {name: padded([np.array(getattr(each, column)) for each in batch]) for name, column in columns.items()}

@@ -1,1 +1,0 @@
-"""Users' files to `Example`s. Imports neither torch nor AllenNLP."""

@@ -1,0 +1,1 @@
+"""Ways to join the passage with the question."""

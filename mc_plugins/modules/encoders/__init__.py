@@ -1,0 +1,1 @@
+"""Sequences of vectors to sequences of vectors."""

@@ -1,0 +1,1 @@
+"""Labelled files and requests to examples, and SQuAD's scoring."""

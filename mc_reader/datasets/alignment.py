@@ -1,0 +1,97 @@
+"""Finds a stated answer in its passage."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+
+from mc_reader.datasets.example import Span
+from mc_reader.datasets.labels import StatedAnswer
+
+# What word processors and spreadsheets put in place of typed quotes and hyphens.
+_TYPED = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013\u2014\u2212", "''\"\"----")
+
+
+def locate(answer: StatedAnswer, passage: str) -> Span | None:
+    """The span that the labeller most likely meant, or None if the passage does not hold the answer."""
+    text = answer.text.strip()
+    if answer.start is None or not 0 <= answer.start <= 4 * len(passage):
+        return _first_word(text, passage) or next(_loose_matches(text, passage), None) or _nearest(text, passage, 0)
+    start = answer.start + len(answer.text) - len(answer.text.lstrip())
+    if passage.startswith(text, start):
+        return Span(text, start)
+    for recounted in _recounted(start, passage):
+        if passage.startswith(text, recounted):
+            return Span(text, recounted)
+    there = passage[start : start + len(text) if answer.end is None else answer.end].rstrip()
+    if there[:1].strip() and _fold(there) == _fold(text):
+        return Span(there, start)
+    return _nearest(text, passage, start) or min(
+        _loose_matches(text, passage), key=lambda span: abs(span.start - start), default=None
+    )
+
+
+def _recounted(start: int, passage: str) -> Iterator[int]:
+    """`start` in code points, had it been counted in UTF-16 units, in UTF-8 bytes, or with CRLF as one."""
+    yield len(passage[:start].encode("utf-16-le")[: 2 * start].decode("utf-16-le", "ignore"))
+    yield len(passage[:start].encode()[:start].decode(errors="ignore"))
+    shifted = start
+    for line_end in re.finditer("\r\n", passage):
+        if line_end.start() >= shifted:
+            break
+        shifted += 1
+    yield shifted
+
+
+def _nearest(text: str, passage: str, start: int) -> Span | None:
+    found = [at for at in (passage.rfind(text, 0, start + len(text)), passage.find(text, start)) if at >= 0]
+    return Span(text, min(found, key=lambda at: abs(at - start))) if found else None
+
+
+def _first_word(text: str, passage: str) -> Span | None:
+    return next((Span(text, at) for at in _occurrences(text, passage) if _is_whole(passage, at, at + len(text))), None)
+
+
+def _loose_matches(text: str, passage: str) -> Iterator[Span]:
+    """Whole words that differ from `text` only in what `_fold` ignores."""
+    wanted = _fold(text.replace("\\n", " "))  # Label Studio writes a line break in a span as backslash, n.
+    folded, origins = _fold_passage(passage)
+    for at in _occurrences(wanted, folded):
+        start, end = origins[at], origins[at + len(wanted) - 1] + 1
+        if _is_whole(passage, start, end) and _fold(passage[start:end]) == wanted:
+            yield Span(passage[start:end], start)
+
+
+def _occurrences(text: str, passage: str) -> Iterator[int]:
+    at = passage.find(text) if text else -1
+    while at >= 0:
+        yield at
+        at = passage.find(text, at + len(text))
+
+
+def _is_whole(passage: str, start: int, end: int) -> bool:
+    return not (_is_inside_word(passage, start) or _is_inside_word(passage, end))
+
+
+def _is_inside_word(passage: str, at: int) -> bool:
+    return 0 < at < len(passage) and all(unicodedata.category(side)[0] in "LMN" for side in passage[at - 1 : at + 1])
+
+
+def _fold(text: str) -> str:
+    return "".join(text.lower().split()) if text.isascii() else "".join(map(_fold_character, text))
+
+
+@lru_cache(maxsize=1)
+def _fold_passage(passage: str) -> tuple[str, list[int]]:
+    """The folded passage, and where each of its characters comes from."""
+    if passage.isascii():
+        return _fold(passage), [at for at, character in enumerate(passage) if not character.isspace()]
+    return _fold(passage), [at for at, character in enumerate(passage) for _ in _fold_character(character)]
+
+
+@lru_cache(maxsize=2**14)
+def _fold_character(character: str) -> str:
+    """Ignores case, white space, invisible characters, the style of quotes and dashes, and Unicode form."""
+    if character.isspace() or unicodedata.category(character) == "Cf":
+        return ""
+    return unicodedata.normalize("NFKD", character).casefold().translate(_TYPED)

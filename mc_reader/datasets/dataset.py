@@ -1,0 +1,145 @@
+"""A labelled file, in any supported layout, to examples and a list of what was repaired or skipped."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mc_reader import limits
+from mc_reader.datasets import parquet
+from mc_reader.datasets.alignment import locate
+from mc_reader.datasets.example import Example, Span
+from mc_reader.datasets.fields import why_unusable
+from mc_reader.datasets.json_values import json_values
+from mc_reader.datasets.labels import StatedAnswer
+from mc_reader.datasets.layouts import QuestionFinder, StatedQuestion
+from mc_reader.datasets.tables import table_records
+from mc_reader.errors import InputError
+from mc_reader.files import decode, naming, read_bytes
+from mc_reader.garbage_collection import garbage_collection_paused
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """Why the question with this id was repaired or skipped."""
+
+    id: str
+    reason: str
+
+
+@dataclass
+class Dataset:
+    examples: list[Example] = field(default_factory=list)
+    """Every question in file order, skipped ones included. A skipped one without gold texts is not unanswerable."""
+    repaired: list[Note] = field(default_factory=list)
+    skipped: list[Note] = field(default_factory=list)
+    version_2: bool = False
+    """Score by the SQuAD 2.0 rule: the file says that it is version 2.0, or has an unanswerable question."""
+
+    def summary(self) -> str:
+        passages = len({example.passage for example in self.examples})
+        return (
+            f"{_count(len(self.examples), 'question')} on {_count(passages, 'passage')}: "
+            f"{sum(map(_is_unanswerable, self.examples)):,} unanswerable, "
+            f"{len(self.repaired):,} repaired, {len(self.skipped):,} skipped"
+        )
+
+
+@garbage_collection_paused()
+def read_dataset(path: str | Path, labelled: bool = True) -> Dataset:
+    """Unless `labelled`, answers are not read, so a fault in them does not matter."""
+    finder = QuestionFinder(labelled)
+    questions: list[StatedQuestion] = []
+    with naming(path):
+        for place, record in _records(path):
+            for question in finder.questions(record, place):
+                questions.append(question)
+                limits.check_limit(len(questions), limits.MAX_QUESTIONS, "the file", "questions")
+        if not questions:
+            raise InputError("the file holds no questions")
+    dataset = Dataset()
+    for identifier, question in zip(_unique_ids(questions), questions, strict=True):
+        _add(dataset, identifier, question)
+    dataset.version_2 = finder.says_version_2 or any(map(_is_unanswerable, dataset.examples))
+    return dataset
+
+
+def _records(path: str | Path) -> Iterable[tuple[str, object]]:
+    content = read_bytes(path)
+    if content.startswith(parquet.MAGIC):
+        return parquet.parquet_records(content)
+    text = decode(content)
+    del content
+    if not text or text.isspace():
+        raise InputError("the file is empty")
+    # The content decides, because files get misnamed. A table's title row may start with a bracket.
+    if re.match(r'\s*(\{|\[\s*([\[\]{"]|$))', text):
+        return json_values(text)
+    return table_records(text)
+
+
+def _unique_ids(questions: list[StatedQuestion]) -> Iterator[str]:
+    """A missing id becomes `q<position>` and a repeated one `<id>#<n>`, never an id that the file uses."""
+    stated = {question.id for question in questions}
+    used = set()
+    repeats: Counter[str] = Counter()
+    for position, question in enumerate(questions, 1):
+        identifier = stem = question.id or f"q{position}"
+        while identifier in used or (identifier != question.id and identifier in stated):
+            repeats[stem] += 1
+            identifier = f"{stem}#{repeats[stem] + 1}"
+        used.add(identifier)
+        yield identifier
+
+
+def _add(dataset: Dataset, identifier: str, stated: StatedQuestion) -> None:
+    labels = stated.labels
+    spans, lost, changes = [], [], []
+    if stated.id and identifier != stated.id:
+        changes.append(f"the id {_quote(stated.id)} repeats an earlier one")
+    for answer in labels.answers:
+        if labels.unanswerable:
+            changes.append(f"the answer {_quote(answer.text)} is dropped because 'is_impossible' is true")
+        elif (span := locate(answer, stated.passage)) is None:
+            lost.append(answer.text.strip())
+            changes.append(f"the answer {_quote(answer.text)} is not in the passage")
+        else:
+            spans.append(span)
+            if span.text != answer.text or answer.start not in (None, span.start):
+                changes.append(_describe_repair(answer, span))
+    reasons = "; ".join(dict.fromkeys(changes))
+    why_skipped = why_unusable(stated.passage, stated.question)
+    if not (why_skipped or spans or labels.unanswerable):
+        why_skipped = reasons if lost else "no answer is given, and the question is not marked as unanswerable"
+    if why_skipped:
+        dataset.skipped.append(Note(identifier, why_skipped))
+        spans, lost = [], [answer.text.strip() for answer in labels.answers]
+    elif reasons:
+        dataset.repaired.append(Note(identifier, reasons))
+    if labels.aliases and not labels.unanswerable:
+        known = {*lost, *(span.text for span in spans)}
+        lost += [alias for alias in labels.aliases if alias not in known]
+    dataset.examples.append(
+        Example(
+            identifier, stated.passage, stated.question, tuple(spans), tuple(lost), stated.article, bool(why_skipped)
+        )
+    )
+
+
+def _describe_repair(answer: StatedAnswer, span: Span) -> str:
+    if span.text != answer.text:
+        return f"the answer {_quote(answer.text)} is read as {_quote(span.text)} at {span.start}"
+    return f"the answer {_quote(answer.text)} is moved from {answer.start} to {span.start}"
+
+
+def _is_unanswerable(example: Example) -> bool:
+    return not (example.answers or example.skipped)
+
+
+def _quote(text: str) -> str:
+    return repr(text if len(text) <= 60 else f"{text[:57]}...")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

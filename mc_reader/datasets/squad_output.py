@@ -1,0 +1,36 @@
+"""A data set as clean SQuAD JSON."""
+
+from itertools import groupby
+from operator import attrgetter
+from typing import Any
+
+from mc_reader.datasets.dataset import Dataset
+from mc_reader.datasets.example import Example
+
+
+def to_squad(dataset: Dataset) -> dict[str, Any]:
+    """The questions that were not skipped, in file order, and the ids of those repaired and skipped."""
+    kept = [example for example in dataset.examples if not example.skipped]
+    untitled = dict.fromkeys(example.passage for example in kept if example.article == example.passage)
+    titles = {passage: f"passage-{number}" for number, passage in enumerate(untitled, 1)}
+    return {
+        "version": "v2.0" if dataset.version_2 else "1.1",
+        "data": [
+            {
+                "title": titles.get(article, article),
+                "paragraphs": [
+                    {"context": passage, "qas": [_question(example, dataset.version_2) for example in examples]}
+                    for passage, examples in groupby(in_article, attrgetter("passage"))
+                ],
+            }
+            for article, in_article in groupby(kept, attrgetter("article"))
+        ],
+        "repaired": [note.id for note in dataset.repaired],
+        "skipped": [note.id for note in dataset.skipped],
+    }
+
+
+def _question(example: Example, version_2: bool) -> dict[str, Any]:
+    answers = [{"text": span.text, "answer_start": span.start} for span in example.answers]
+    question = {"id": example.id, "question": example.question, "answers": answers}
+    return question | {"is_impossible": not answers} if version_2 else question

@@ -1,0 +1,28 @@
+"""The largest input that is read. Anything larger is refused with a message, never cut."""
+
+from mc_reader.errors import InputError
+
+MAX_PASSAGE_CHARACTERS = 20_000_000
+MAX_QUESTION_CHARACTERS = 50_000
+"""One question in the SQuAD training set has over 25,000, nearly all of them spaces."""
+
+MAX_QUESTIONS = 5_000_000
+MAX_NESTING = 100
+MAX_ANSWERS = 1000
+
+MAX_FILE_BYTES = 2**30
+"""For a data set, after decompression. The SQuAD training set has 30 MB."""
+
+MAX_LINE_CHARACTERS = 128_000_000
+"""For streamed files. The longest passage fits even if JSON spends six characters on each of its own."""
+
+MAX_MODEL_BYTES = 2**31
+"""For each file of an exported reader."""
+
+MAX_VECTOR_VALUES = 2**30
+"""Words times dimension. The largest GloVe table has 660 million."""
+
+
+def check_limit(amount: int, limit: int, what: str, unit: str) -> None:
+    if amount > limit:
+        raise InputError(f"{what} is over the limit of {limit:,} {unit}")

@@ -1,0 +1,38 @@
+"""Text that is ready for any number of questions."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+from operator import attrgetter
+
+from mc_reader.text.bm25 import Bm25
+from mc_reader.text.tokens import Tokens
+from mc_reader.text.windows import Windowing
+
+
+class WindowedText:
+    """The windows of one or more passages, which compete for one answer."""
+
+    def __init__(self, passages: Sequence[Tokens], windowing: Windowing) -> None:
+        cut = [windowing(passage) for passage in passages]
+        self.passages = passages
+        self.windows = [window for windows in cut for window in windows]
+        self.sources = [source for source, windows in enumerate(cut) for _ in windows]
+        self._weight = windowing.lexical_weight
+
+    @cached_property
+    def bm25(self) -> Bm25:
+        return Bm25([window.tokens for window in self.windows])
+
+    def owner(self, token: int) -> int:
+        """For a single passage: the index of the window in which a span may start at this first token of a word."""
+        index = bisect_right(self.windows, token, key=attrgetter("offset")) - 1
+        while not self.windows[index].may_start[token - self.windows[index].offset]:
+            index -= 1
+        return index
+
+    def priors(self, question: Tokens) -> list[float]:
+        """What is added to the scores of each window's spans."""
+        if len(self.windows) == 1 or not self._weight:
+            return [0.0] * len(self.windows)
+        return (self._weight * self.bm25(question)).tolist()

@@ -1,0 +1,109 @@
+"""The shipped reader, through the Python interface."""
+
+import json
+import shutil
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mc_plugins import InputError, Reader
+from mc_reader.locations import SHIPPED_READER
+from tests.runs import CASES, DEV, python
+
+READER = Reader.load()
+MILL = "The mill at Corvel was built by Ada Fenn in 1821. It ground barley until a flood closed it in 1907."
+
+
+def case(name):
+    return json.loads((CASES / "predict" / f"{name}.jsonl").read_text(encoding="utf-8"))
+
+
+def test_it_answers_and_knows_when_it_cannot():
+    assert READER.answer("Who built the mill?", MILL)["answer"] == "Ada Fenn"
+    assert READER.answer("When was the mill closed?", MILL)["answer"] == "1907"
+    nothing = READER.answer("Which enzyme digests starch in human saliva?", MILL)
+    assert (nothing["answer"], nothing["start"], nothing["end"]) == ("", 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "start"), [("emoji_cjk", "Wendlow Gate", 39), ("long_passage", "Ottilie Brannoch", 17992)]
+)
+def test_offsets_are_code_points_and_the_last_paragraph_is_read(name, answer, start):
+    (result,) = READER.answer_batch([case(name)])
+    assert (result["answer"], result["start"]) == (answer, start)
+
+
+@given(st.text(min_size=1, max_size=60).filter(str.strip), st.text(min_size=1, max_size=20).filter(str.strip))
+def test_any_text_gives_distinct_answers_with_exact_offsets_and_probabilities(passage, question):
+    answers = READER.answer(question, passage, top_k=5)["answers"]
+    assert all(passage[each["start"] : each["end"]] == each["answer"] for each in answers)
+    assert len({each["answer"] for each in answers}) == len(answers)
+    scores = [each["score"] for each in answers]
+    assert scores == sorted(scores, reverse=True) and scores[-1] >= 0 and sum(scores) <= 1 + 1e-6
+
+
+def test_there_are_as_many_answers_as_exist():
+    texts = {each["answer"] for each in READER.answer("Who?", "Quorvelian Ada Ada", top_k=50)["answers"]}
+    assert texts - {""} == {"Quorvelian", "Ada", "Quorvelian Ada", "Ada Ada", "Quorvelian Ada Ada"}
+    long = case("long_passage")
+    answers = READER.answer(long["question"], long["passage"], top_k=200)["answers"]
+    assert len({each["answer"] for each in answers}) == 200
+
+
+def test_passages_compete_and_each_window_is_encoded_once(monkeypatch):
+    passages, encoded, encode = [*dict.fromkeys(example.passage for example in DEV), MILL], [], READER.network.encode
+    monkeypatch.setattr(READER.network, "encode", lambda texts, alone: encoded.extend(texts) or encode(texts, alone))
+    results = READER.search(["Who built the mill at Corvel?"] * 70, passages)
+    assert {(result["answer"], result["source"]) for result in results} == {("Ada Fenn", len(passages) - 1)}
+    assert len(encoded) == len(passages)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [((" ", MILL), "question is blank"), (("Who?", None), "passage is empty"), (("Who?", MILL, 0), "top_k must be")],
+)
+def test_bad_arguments_are_named(arguments, message):
+    with pytest.raises(InputError, match=message):
+        READER.answer(*arguments)
+
+
+def test_answering_imports_neither_torch_nor_allennlp():
+    code = "import sys; from mc_plugins import Reader; Reader.load().answer('Who?', 'Ada.'); print(*sys.modules)"
+    assert {"torch", "allennlp", "transformers"}.isdisjoint(python(code).split())
+
+
+@pytest.mark.parametrize("name", ["reader.json", "tokenizer.json", "encoder.onnx", "scorer.onnx", "table_0.npy"])
+def test_a_cut_off_or_missing_file_is_refused(name, tmp_path):
+    folder = shutil.copytree(SHIPPED_READER, tmp_path / "reader")
+    (folder / name).write_bytes((folder / name).read_bytes()[:-40])
+    with pytest.raises(InputError, match="damaged or cut off"):
+        Reader.load(folder)
+    (folder / name).unlink()
+    with pytest.raises(InputError, match=f"has no file {name}"):
+        Reader.load(folder)
+
+
+def test_a_later_format_an_oversized_file_and_a_pickled_table_are_refused(tmp_path):
+    import numpy as np
+
+    folder = shutil.copytree(SHIPPED_READER, tmp_path / "reader")
+    with (folder / "scorer.onnx").open("ab") as file:
+        file.truncate(2**31 + 1)
+    with pytest.raises(InputError, match=r"scorer\.onnx is over the limit"):
+        Reader.load(folder)
+    np.save(folder / "table_0.npy", np.array([{}], object))
+    with pytest.raises(InputError, match="Python objects"):
+        Reader.load(folder)
+    (folder / "reader.json").write_text('{"format_version": 2}')
+    with pytest.raises(InputError, match="needs a newer mc-plugins"):
+        Reader.load(folder)
+
+
+@pytest.mark.parametrize(
+    ("questions", "passages", "message"),
+    [(["Who?", "When?", " "], [MILL], "question is blank"), (["Who?"], [MILL, None], "passage is empty")],
+)
+def test_search_checks_every_question_and_passage(questions, passages, message):
+    with pytest.raises(InputError, match=message):
+        READER.search(questions, passages)
