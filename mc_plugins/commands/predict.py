@@ -1,6 +1,7 @@
 """`allennlp predict`."""
 
 import argparse
+from dataclasses import asdict
 
 from allennlp.commands import Subcommand, predict
 from allennlp.common import logging as common_logging
@@ -9,8 +10,8 @@ from allennlp.common.file_utils import cached_path
 from mc_plugins.commands.options import option, use_gpu_by_default
 from mc_reader.commands.output import check_not_an_input, json_line, write_answers
 from mc_reader.datasets.request_files import dataset_requests, requests_in
+from mc_reader.datasets.requests import Request
 from mc_reader.errors import InputError
-from mc_reader.reading.streaming import Request
 
 
 @Subcommand.register("predict", exist_ok=True)
@@ -38,8 +39,10 @@ def _predict(args: argparse.Namespace) -> None:
     path = cached_path(args.input_file) if "://" in args.input_file else args.input_file
     requests = dataset_requests(path) if args.use_dataset_reader else requests_in(path)
     show = None if args.silent else _as_stock_prints_it
-    write_answers(predictor.predict_batch_json, requests, args.output_file, show, args.batch_size)
+    write_answers(predictor.predict_requests, requests, args.output_file, show, args.batch_size)
 
 
-def _as_stock_prints_it(index: int, request: Request, line: str) -> str:
-    return f"input {index}:  {json_line(request if isinstance(request, dict) else None)}prediction:  {line}\n"
+def _as_stock_prints_it(index: int, request: Request | InputError, line: str) -> str:
+    return (
+        f"input {index}:  {json_line(asdict(request) if isinstance(request, Request) else None)}prediction:  {line}\n"
+    )

@@ -123,7 +123,8 @@ class SquadReader(DatasetReader):
 
     def text_to_instance(self, question: str, passage: str) -> Instance:
         """An unlabelled instance with the whole passage as its one window."""
-        example = parse_request({"question": question, "passage": passage})
+        request = parse_request({"question": question, "passage": passage})
+        example = Example("", request.passage, request.question, article=request.passage)
         tokens, question_tokens = self.tokenizer([passage, question])
         row = Row(example, Window.of(tokens, 0, len(tokens), 0, len(tokens)))
         texts = {"passage": tokens, "question": question_tokens}

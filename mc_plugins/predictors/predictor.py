@@ -8,7 +8,7 @@ from allennlp.models import Model
 from allennlp.predictors import Predictor
 
 from mc_plugins.predictors.archive_network import ArchiveNetwork
-from mc_reader.datasets.requests import parse_request
+from mc_reader.datasets.requests import Request, parse_request
 from mc_reader.reading.reader import Reader, Result, check_top_k
 
 
@@ -31,12 +31,17 @@ class ReaderPredictor(Predictor):
     def predict_batch_json(self, inputs: list[JsonDict]) -> list[JsonDict]:
         return _with_best_span(self.reader.answer_batch(inputs, self.top_k))
 
+    def predict_requests(self, requests: list[Request]) -> list[JsonDict]:
+        return _with_best_span(self.reader.answer_examples(requests, self.top_k))
+
     def predict_instance(self, instance: Instance) -> JsonDict:
         return self.predict_batch_instance([instance])[0]
 
     def predict_batch_instance(self, instances: list[Instance]) -> list[JsonDict]:
         examples = [instance["metadata"].metadata.example for instance in instances]
-        return _with_best_span(self.reader.answer_examples(examples, self.top_k))
+        return self.predict_requests(
+            [Request(id=each.id or None, passage=each.passage, question=each.question) for each in examples]
+        )
 
     def _json_to_instance(self, json_dict: JsonDict) -> Instance:
         example = parse_request(json_dict)

@@ -7,8 +7,9 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+from mc_reader.datasets.requests import Request
 from mc_reader.errors import InputError
-from mc_reader.reading.streaming import Request, answer_stream
+from mc_reader.reading.streaming import answer_stream
 
 
 def check_not_an_input(output: str | None, *inputs: str) -> None:
@@ -28,16 +29,16 @@ def json_line(value: Any) -> str:
 
 
 def write_answers(
-    answer_batch: Callable[[list[dict[str, Any]]], Sequence[Any]],
-    requests: Iterable[Request],
+    answer: Callable[[list[Request]], Sequence[Any]],
+    requests: Iterable[Request | InputError],
     output: str | None,
-    show: Callable[[int, Request, str], str] | None,
+    show: Callable[[int, Request | InputError, str], str] | None,
     batch_size: int | None = None,
 ) -> None:
     """Writes a line for each request to `output`, and prints `show(index, request, line)`."""
     count = failures = 0
     with Path(output).open("w", encoding="utf-8") if output else nullcontext() as file:
-        for batch in answer_stream(answer_batch, requests, batch_size or 2048):
+        for batch in answer_stream(answer, requests, batch_size or 2048):
             for request, result in batch:
                 line = json_line(result)
                 if file:

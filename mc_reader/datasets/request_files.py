@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from mc_reader.datasets.dataset import read_dataset
 from mc_reader.datasets.fields import field_name, why_unusable
-from mc_reader.datasets.requests import read_requests
+from mc_reader.datasets.requests import Request, read_requests
 from mc_reader.errors import InputError
 from mc_reader.files import STANDARD_INPUT, file_error, naming, read_lines
 
@@ -17,20 +16,20 @@ _LINES_TO_LOOK_AT = 5
 _NESTED = {"data", "paragraphs", "qas", "header", "annotations"}
 
 
-def requests_in(path: str | Path) -> Iterator[dict[str, Any] | InputError]:
+def requests_in(path: str | Path) -> Iterator[Request | InputError]:
     """A fault of the whole file is raised at once. A pipe is taken to hold JSON lines."""
     if path == STANDARD_INPUT or Path(path).is_fifo() or Path(path).is_char_device() or _holds_requests(path):
         return (request for _, request in read_requests(path))
     return dataset_requests(path)
 
 
-def dataset_requests(path: str | Path) -> Iterator[dict[str, Any] | InputError]:
-    requests: list[dict[str, Any] | InputError] = []
+def dataset_requests(path: str | Path) -> Iterator[Request | InputError]:
+    requests: list[Request | InputError] = []
     for example in read_dataset(path, labelled=False).examples:
         if cause := why_unusable(example.passage, example.question):
             requests.append(file_error(path, f"question {example.id!r}: {cause}").of_request(example.id))
         else:
-            requests.append({"id": example.id, "question": example.question, "passage": example.passage})
+            requests.append(Request(id=example.id, passage=example.passage, question=example.question))
     return iter(requests)
 
 

@@ -9,7 +9,7 @@ from typing import Any, NotRequired, TypedDict
 from mc_reader import limits
 from mc_reader.datasets.example import Example
 from mc_reader.datasets.fields import as_passage, as_question, why_unusable
-from mc_reader.datasets.requests import parse_request
+from mc_reader.datasets.requests import Request, parse_requests
 from mc_reader.errors import InputError
 from mc_reader.locations import SHIPPED_READER
 from mc_reader.reading.network import Network
@@ -65,20 +65,9 @@ class Reader:
 
     def answer_batch(self, requests: Iterable[Mapping[str, Any]], top_k: int = 1) -> list[Result]:
         """One result for each `{"passage", "question", optional "id"}`, in order."""
-        records = [dict(request) if isinstance(request, Mapping) else request for request in requests]
-        examples = []
-        for index, record in enumerate(records):
-            try:
-                examples.append(parse_request(record))
-            except InputError as error:
-                raise InputError(f"request {index}: {error}" if len(records) > 1 else str(error)) from None
-        results = self.answer_examples(examples, top_k)
-        for record, result in zip(records, results, strict=True):
-            if result["id"] is not None:
-                result["id"] = record.get("id", result["id"])  # A number stays a number.
-        return results
+        return self.answer_examples(parse_requests(requests), top_k)
 
-    def answer_examples(self, examples: Sequence[Example], top_k: int = 1) -> list[Result]:
+    def answer_examples(self, examples: Sequence[Example | Request], top_k: int = 1) -> list[Result]:
         """For requests that are already checked. Equal passages are tokenized and encoded once."""
         check_top_k(top_k)
         by_passage: dict[str, list[int]] = {}
@@ -91,7 +80,7 @@ class Reader:
             documents = {each.text: WindowedText([each], self.network.windowing) for each in tokens[: len(passages)]}
             asked = [documents[examples[index].passage] for index in indices]
             for index, ranking in zip(indices, self._rank(asked, tokens[len(passages) :], top_k), strict=True):
-                results[index] = _result(ranking, examples[index].id or None, with_source=False)
+                results[index] = _result(ranking, examples[index].id, with_source=False)
         return [results[index] for index in range(len(examples))]
 
     def search(self, questions: Sequence[str], passages: Sequence[str], top_k: int = 1) -> list[Result]:

@@ -5,40 +5,40 @@ from queue import Empty, Queue
 from threading import Thread
 from typing import Any
 
+from mc_reader.datasets.requests import Request
 from mc_reader.errors import InputError
 
-Request = dict[str, Any] | InputError
 _CHARACTERS_AT_ONCE = 4_000_000
 _PAUSE_SECONDS = 0.005
 
 
 def answer_stream(
-    answer_batch: Callable[[list[dict[str, Any]]], Sequence[Any]], requests: Iterable[Request], batch_size: int
-) -> Iterator[list[tuple[Request, dict[str, Any]]]]:
+    answer: Callable[[list[Request]], Sequence[Any]], requests: Iterable[Request | InputError], batch_size: int
+) -> Iterator[list[tuple[Request | InputError, dict[str, Any]]]]:
     """Batches of (request, result). A fault's result is `{"id", "error"}`."""
     for batch in _batches(requests, batch_size):
-        results = iter(answer_batch([request for request in batch if not isinstance(request, InputError)]))
+        results = iter(answer([request for request in batch if not isinstance(request, InputError)]))
         yield [
             (request, {"id": request.id, "error": str(request)} if isinstance(request, InputError) else next(results))
             for request in batch
         ]
 
 
-def _batches(requests: Iterable[Request], size: int) -> Iterator[list[Request]]:
+def _batches(requests: Iterable[Request | InputError], size: int) -> Iterator[list[Request | InputError]]:
     """A batch also ends when the input pauses, as its writer may be waiting for the answers."""
     queue: Queue[Any] = Queue(maxsize=64)
     Thread(target=_feed, args=(requests, queue), daemon=True).start()
-    batch: list[Request] = []
+    batch: list[Request | InputError] = []
     characters = 0
     while True:
         try:
             item = queue.get(timeout=_PAUSE_SECONDS if batch else None)
         except Empty:
             item = None
-        if isinstance(item, dict | InputError):
+        if isinstance(item, Request | InputError):
             batch.append(item)
-            if isinstance(item, dict):
-                characters += sum(len(value) for value in item.values() if isinstance(value, str))
+            if isinstance(item, Request):
+                characters += len(item.passage) + len(item.question)
             if len(batch) < size and characters < _CHARACTERS_AT_ONCE:
                 continue
         if batch:
@@ -55,7 +55,7 @@ class _End:
         self.failure = failure
 
 
-def _feed(requests: Iterable[Request], queue: Queue) -> None:
+def _feed(requests: Iterable[Request | InputError], queue: Queue) -> None:
     try:
         for request in requests:
             queue.put(request)

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from mc_plugins.data.vector_files import read_vectors
 from mc_reader.datasets.dataset import read_dataset
 from mc_reader.datasets.request_files import requests_in
+from mc_reader.datasets.requests import Request
 from mc_reader.datasets.squad_output import to_squad
 from mc_reader.documents.extraction import extract
 from mc_reader.errors import InputError
@@ -50,7 +51,7 @@ def test_files_of_data_requests_and_vectors(content):
                 assert all(example.passage[span.start : span.end] == span.text for span in example.answers)
             json.dumps(to_squad(dataset), ensure_ascii=False).encode()
         with suppress(InputError):
-            assert all(isinstance(request, dict | InputError) for request in requests_in(path))
+            assert all(isinstance(request, Request | InputError) for request in requests_in(path))
         with suppress(InputError):
             vectors = read_vectors(path)
             assert len(vectors.words) == len(vectors.table)

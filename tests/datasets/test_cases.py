@@ -9,7 +9,7 @@ import pytest
 
 from mc_plugins.data.vector_files import read_vectors
 from mc_reader.datasets.dataset import read_dataset
-from mc_reader.datasets.requests import parse_request, read_requests
+from mc_reader.datasets.requests import read_requests
 from mc_reader.datasets.squad_output import to_squad
 from mc_reader.errors import InputError
 
@@ -97,7 +97,7 @@ def test_broken_vector_file_is_refused_with_file_and_line(name):
 def test_request_text_is_kept_whole_and_verbatim(name):
     path = CASES / "predict" / name
     written = [json.loads(line) for line in path.read_bytes().splitlines()]
-    examples = [parse_request(record) for _, record in read_requests(path)]
+    examples = [request for _, request in read_requests(path)]
     assert [(example.passage, example.question) for example in examples] == [
         (record.get("passage") or record["context"], record["question"]) for record in written
     ]
