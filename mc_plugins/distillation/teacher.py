@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.common.tqdm import Tqdm
 from numpy.typing import NDArray
 
+from mc_plugins.data import stored_files
 from mc_plugins.data.excerpts import excerpt
 from mc_plugins.data.labelling import Labelled
 from mc_plugins.data.pretrained import pretrained_path
@@ -25,6 +27,8 @@ from mc_reader.text.tokens import Tokens
 
 _CACHE_VERSION = 1
 _PROJECTION = b"projection"
+_TIME = b"time"
+_SECONDS_FILE = "teacher_seconds"
 _QUESTIONS_BETWEEN_SAVES = 400
 logger = logging.getLogger(__name__)
 
@@ -45,11 +49,14 @@ class Teacher(FromParams):
         state_dim: int = 64,
         excerpt_size: int = 64,
         cache: Optional[str] = None,
+        serialization_dir: Optional[str] = None,
     ) -> None:
         if min(state_dim, excerpt_size) < 1:
             raise ConfigurationError("the teacher's state_dim and excerpt_size must be at least 1")
         self._model, self._layer, self._state_dim = model, layer, state_dim
         self._excerpt_size, self._cache = excerpt_size, cache
+        self._serialization_dir = serialization_dir
+        self._seconds: dict[Path, float] = {}
 
     def teach(self, labelled: Sequence[list[Labelled]], questions: Sequence[Tokens]) -> None:
         """Adds a lesson, in place, to each question's row with the answer."""
@@ -69,17 +76,23 @@ class Teacher(FromParams):
         texts = [_Excerpt(labelled, question, self._excerpt_size) for labelled, question in questions]
         pairs = [each.pair for each in texts]
         keys = list(map(_digest, pairs))
-        with opened(self._cache_file(keys)) as store:
+        with opened(file := self._cache_file(keys)) as store:
             known = {key: store.get(key) for key in keys}
             if missing := {key: pair for key, pair in zip(keys, pairs, strict=True) if known[key] is None}:
                 self._label(missing, store, len(known))
                 known |= {key: store.get(key) for key in missing}
+            if spent := store.get(_TIME):
+                self._seconds[file] = spent["seconds"].item()
+                total = str(sum(self._seconds.values())).encode()
+                stored_files.store(self._serialization_dir, _SECONDS_FILE, lambda output: output.write(total))
         lessons = [text.lesson(known[key]) for key, text in zip(keys, texts, strict=True)]
         if untaught := sum(lesson is None for lesson in lessons):
             logger.warning("%d questions are too long for the teacher, and train on their gold answer alone.", untaught)
         return lessons
 
     def _label(self, missing: dict[bytes, Pair], store: Store, total: int) -> None:
+        spent = store.get(_TIME) or {"seconds": np.zeros(1)}
+        began = time.perf_counter() - spent["seconds"]
         labeller = Labeller(self._model, self._layer, self._state_dim)
         keys, pairs = list(missing), list(missing.values())
         if not (projection := store.get(_PROJECTION)):
@@ -88,7 +101,8 @@ class Teacher(FromParams):
         with Tqdm.tqdm(desc="Teacher", total=total, initial=total - len(keys), unit="question", leave=False) as bar:
             for begin in range(0, len(keys), _QUESTIONS_BETWEEN_SAVES):
                 part = slice(begin, begin + _QUESTIONS_BETWEEN_SAVES)
-                store.put(dict(zip(keys[part], labeller.label(pairs[part], projection), strict=True)))
+                lessons = dict(zip(keys[part], labeller.label(pairs[part], projection), strict=True))
+                store.put(lessons | {_TIME: {"seconds": time.perf_counter() - began}})
                 bar.update(len(keys[part]))
 
     def _cache_file(self, keys: list[bytes]) -> Path:
@@ -105,6 +119,12 @@ class Teacher(FromParams):
         key = _digest([_CACHE_VERSION, version, self._layer, self._state_dim, questions]).hex()[:12]
         place = Path(self._cache).expanduser() if self._cache else cached("teachers")
         return place / f"{Path(self._model).absolute().name}-{key}.sqlite"
+
+
+def teacher_seconds(folder: Path) -> float | None:
+    """How long the lessons of the run in `folder` took to make, even if it found them in the cache."""
+    path = stored_files.stored_path(folder, _SECONDS_FILE)
+    return float(path.read_text()) if path else None
 
 
 class _Excerpt:
