@@ -1,5 +1,6 @@
 import logging
 import os
+import signal
 import sys
 
 import pytest
@@ -17,6 +18,8 @@ for name in ("MC_DATA", "MC_VECTORS", "MC_READER", "MC_TRUST_ARCHIVES", "ALLENNL
 # The tests run side by side, offline, and on the CPU.
 os.environ.update(OMP_NUM_THREADS="1", HF_HUB_OFFLINE="1", CUDA_VISIBLE_DEVICES="")
 torch.set_num_threads(1)
+# A shell's background job ignores SIGINT, and its children would inherit that. They do not inherit a handler.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

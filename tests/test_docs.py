@@ -28,7 +28,9 @@ def test_the_tutorial_goes_from_an_empty_file_to_a_report(tmp_path):
     shell("".join(blocks("docs/research.md", "sh")), tmp_path)
     baseline, own = json.loads((tmp_path / "report/figures.json").read_text())
     assert (baseline["name"], own["name"]) == ("cnn_bidaf", "wide_window")
-    assert own["dev"]["f1"] > 50 and own["difference"]["f1"]["low"] <= own["difference"]["f1"]["high"]
+    assert own["dev"]["f1"] > 50
+    interval = own["difference"]["f1"]
+    assert interval["low"] < own["dev"]["f1"] - baseline["dev"]["f1"] < interval["high"]
 
 
 def test_the_walk_from_label_studio_gives_a_reader_that_follows_its_labels(tmp_path):

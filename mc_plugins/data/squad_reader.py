@@ -15,7 +15,6 @@ from mc_plugins.data import labelling
 from mc_plugins.data.excerpts import excerpt
 from mc_plugins.data.indexers import WordIndexer
 from mc_plugins.data.negatives import Negatives
-from mc_plugins.data.pretrained import pretrained_path
 from mc_plugins.data.rows import Row
 from mc_plugins.data.stored_files import store, stored_path
 from mc_plugins.data.tokens_field import TokensField
@@ -23,6 +22,7 @@ from mc_plugins.distillation.teacher import Teacher
 from mc_reader.datasets.example import Example
 from mc_reader.datasets.requests import parse_request
 from mc_reader.datasets.splits import read_split
+from mc_reader.hub import fetch
 from mc_reader.reading.exported import TOKENIZER
 from mc_reader.text.tokenizer import Tokenizer
 from mc_reader.text.tokens import Tokens
@@ -141,6 +141,6 @@ def _tokenizer(word_pieces: str | None, serialization_dir: str | None) -> Tokeni
     if word_pieces is None:
         tokenizer = Tokenizer.for_words()
     else:
-        tokenizer = Tokenizer(pretrained_path(word_pieces, TOKENIZER).read_text(encoding="utf-8"))
+        tokenizer = Tokenizer(fetch(word_pieces, TOKENIZER).read_text(encoding="utf-8"))
     store(serialization_dir, TOKENIZER, lambda file: file.write(tokenizer.definition.encode()))
     return tokenizer

@@ -18,11 +18,11 @@ from numpy.typing import NDArray
 from mc_plugins.data import stored_files
 from mc_plugins.data.excerpts import excerpt
 from mc_plugins.data.labelling import Labelled
-from mc_plugins.data.pretrained import pretrained_path
 from mc_plugins.distillation.labeller import Labeller, Pair
 from mc_plugins.distillation.lesson import Lesson, counterparts
 from mc_plugins.distillation.store import Store, opened
 from mc_plugins.locations import cached
+from mc_reader.hub import fetch
 from mc_reader.text.tokens import Tokens
 
 _CACHE_VERSION = 1
@@ -110,7 +110,7 @@ class Teacher(FromParams):
 
         So does a model that has changed: a hub model's folder is named after its commit.
         """
-        folder = pretrained_path(self._model, "config.json").parent
+        folder = fetch(self._model, "config.json").parent
         version: object = folder.name
         if Path(self._model).is_dir():
             files = [path for path in sorted(folder.iterdir()) if path.is_file()]

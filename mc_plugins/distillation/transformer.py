@@ -11,6 +11,7 @@ from tokenizers import Encoding, Tokenizer
 
 from mc_plugins.onnx_graphs import trace
 from mc_reader.errors import InputError, first_line
+from mc_reader.hub import fetch
 from mc_reader.text.features import padded
 
 _MAX_TOKENS = 512
@@ -22,11 +23,11 @@ class Transformer:
     def __init__(self, source: str) -> None:
         from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
-        self._source = source
+        self._source, folder = source, fetch(source)
         try:
-            tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+            tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
             model, loading = AutoModelForQuestionAnswering.from_pretrained(
-                source, attn_implementation="eager", dtype="float32", output_loading_info=True, trust_remote_code=False
+                folder, attn_implementation="eager", dtype="float32", output_loading_info=True, trust_remote_code=False
             )
         except Exception as error:  # Its errors come from several libraries, with no common base.
             raise InputError(f"{source}: cannot be loaded as a QA model: {first_line(error)}") from None

@@ -72,8 +72,11 @@ def test_control_characters_do_not_reach_the_terminal(mc_reader):
 )
 def test_any_data_set_can_be_the_input(name, mc_reader):
     results = json_lines(mc_reader("answer", "--input", CASES / "datasets" / name))
-    for result, example in zip(results, read_dataset(CASES / "datasets" / name).examples, strict=True):
-        assert (result["id"], result["answer"]) == (example.id, example.passage[result["start"] : result["end"]])
+    examples = read_dataset(CASES / "datasets" / name).examples
+    assert [result["id"] for result in results] == [example.id for example in examples]
+    for result, example in zip(results, examples, strict=True):
+        assert any(answer.text in result["answer"] for answer in example.answers)
+        assert result["answer"] == example.passage[result["start"] : result["end"]]
 
 
 @pytest.mark.parametrize(

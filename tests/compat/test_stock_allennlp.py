@@ -1,4 +1,5 @@
 import json
+from statistics import fmean
 
 import pytest
 import torch
@@ -11,7 +12,8 @@ from allennlp.training.optimizers import Optimizer
 
 from benchmarks.stock import CONFIG
 from mc_plugins.locations import SAMPLE
-from tests.runs import json_lines, python
+from mc_reader.datasets.squad_scores import score_example
+from tests.runs import DEV, json_lines, python
 
 
 def test_stock_bidaf_trains_predicts_and_evaluates(allennlp, tmp_path, monkeypatch):
@@ -21,13 +23,12 @@ def test_stock_bidaf_trains_predicts_and_evaluates(allennlp, tmp_path, monkeypat
     monkeypatch.setenv("SPACY_FOLDER", str(tmp_path / "blank"))
     monkeypatch.setenv("TRAIN_FILE", str(SAMPLE / "dev.json"))
     allennlp("train", CONFIG, "-s", tmp_path / "run", "-o", '{"dataset_reader.max_instances": 12}')
-    archive, requests = tmp_path / "run/model.tar.gz", SAMPLE / "requests.jsonl"
+    archive, requests, asked = tmp_path / "run/model.tar.gz", tmp_path / "requests.jsonl", DEV[:12]
+    requests.write_text("".join(json.dumps({"question": e.question, "passage": e.passage}) + "\n" for e in asked))
     allennlp("predict", archive, requests, "--output-file", tmp_path / "out.jsonl")
-    for request, result in zip(
-        *(json_lines(path.read_text()) for path in (requests, tmp_path / "out.jsonl")), strict=True
-    ):
-        assert result["best_span_str"] and result["best_span_str"] in request["passage"]
-    assert 0 <= json.loads(allennlp("evaluate", archive, SAMPLE / "dev.json"))["f1"] <= 1
+    answers = [result["best_span_str"] for result in json_lines((tmp_path / "out.jsonl").read_text())]
+    f1 = fmean(score_example(*pair, version_2=False)[1] for pair in zip(answers, asked, strict=True))
+    assert json.loads(allennlp("evaluate", archive, SAMPLE / "dev.json"))["f1"] == pytest.approx(f1) and f1 > 0
 
 
 def test_allennlp_imports_first_and_loads_no_library_that_it_does_not_need():

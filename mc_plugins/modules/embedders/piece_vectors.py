@@ -10,8 +10,8 @@ from allennlp.modules import TokenEmbedder
 from numpy.typing import NDArray
 from safetensors import safe_open
 
-from mc_plugins.data.pretrained import pretrained_path
 from mc_plugins.modules.embedders.frozen_table import FrozenTable, store_table, stored_table
+from mc_reader.hub import fetch
 from mc_reader.reading.exported import SETTINGS, load_tables
 
 
@@ -40,7 +40,7 @@ class PieceVectors(FrozenTable):
 
 
 def _input_embeddings(source: str) -> torch.Tensor:
-    with safe_open(pretrained_path(source, "model.safetensors"), "pt") as weights:
+    with safe_open(fetch(source, "model.safetensors"), "pt") as weights:
         for name in weights.keys():  # noqa: SIM118
             if name.endswith(("word_embeddings.weight", "embed_tokens.weight", "wte.weight", "shared.weight")):
                 return weights.get_tensor(name).float()
