@@ -19,7 +19,16 @@ _NOT_UTF8 = 'the text is not UTF-8; save the file as UTF-8 ("CSV UTF-8" in Excel
 
 
 def file_error(path: str | Path, cause: object) -> InputError:
-    return InputError(f"{'standard input' if path == STANDARD_INPUT else path}: {cause}")
+    return InputError(f"{'standard input' if path == STANDARD_INPUT else printable(str(path))}: {cause}")
+
+
+def printable(text: str) -> str:
+    """On one line, and without the characters that a terminal would obey or could not be sent."""
+    return re.sub(
+        "[\\x00-\\x1f\\x7f-\\x9f\\u202a-\\u202e\\u2066-\\u2069\\ud800-\\udfff]",
+        "\ufffd",
+        re.sub(r"[\t\n\r]+", " ", text),
+    )
 
 
 @contextmanager
@@ -45,6 +54,12 @@ def read_bytes(path: str | Path) -> bytes:
         for _ in _chunks(path):
             pass
     return b"".join(_chunks(path))
+
+
+def read_start(path: str | Path) -> bytes:
+    """Enough to tell what kind of file it is."""
+    with _open(path) as stream:
+        return stream.read(8192)
 
 
 def decode(content: bytes) -> str:

@@ -13,6 +13,12 @@ MAX_ANSWERS = 1000
 MAX_FILE_BYTES = 2**30
 """For a data set, after decompression. The SQuAD training set has 30 MB."""
 
+MAX_DOCUMENT_CHARACTERS = 100_000_000
+"""For the text of one file: some 40,000 pages."""
+
+MAX_UNPACKED_BYTES = 2**30
+"""For a Word, PowerPoint or Excel file, which are zip archives."""
+
 MAX_LINE_CHARACTERS = 128_000_000
 """For streamed files. The longest passage fits even if JSON spends six characters on each of its own."""
 

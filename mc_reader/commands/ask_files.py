@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from mc_reader.commands.output import json_line
-from mc_reader.documents.extraction import READERS, ExtractedText, read_document
+from mc_reader.documents.document import Document
+from mc_reader.documents.extraction import read_document
+from mc_reader.documents.kinds import BY_SUFFIX
 from mc_reader.errors import InputError
 from mc_reader.reading.reader import Reader
 
@@ -36,7 +38,7 @@ def ask(reader: Reader, args: argparse.Namespace) -> None:
         raise InputError(f"{failures} of the files could not be read")
 
 
-def _read_files(names: list[str]) -> tuple[list[ExtractedText], int]:
+def _read_files(names: list[str]) -> tuple[list[Document], int]:
     documents, failures = [], 0
     for path in dict.fromkeys(path for name in names for path in _expanded(name)):
         try:
@@ -44,6 +46,7 @@ def _read_files(names: list[str]) -> tuple[list[ExtractedText], int]:
         except InputError as error:
             print(f"error: {error}", file=sys.stderr)
             failures += 1
+    documents = [document for document in documents if document.text]
     if names and not documents:
         raise InputError(f"no text was found in {', '.join(names)}")
     return documents, failures
@@ -56,7 +59,7 @@ def _expanded(name: str) -> Iterator[str]:
     others = []
     for path in sorted(Path(name).rglob("*")):
         if path.is_file() and not any(part.startswith(".") for part in path.relative_to(name).parts):
-            if path.suffix.lower() in READERS:
+            if path.suffix.lower() in BY_SUFFIX:
                 yield str(path)
             else:
                 others.append(path.name)
@@ -68,7 +71,7 @@ def _expanded(name: str) -> Iterator[str]:
         )
 
 
-def _located(answer: dict[str, Any], texts: list[str], documents: list[ExtractedText]) -> dict[str, Any]:
+def _located(answer: dict[str, Any], texts: list[str], documents: list[Document]) -> dict[str, Any]:
     source, start, end = answer.pop("source"), answer["start"], answer["end"]
     if answer["answer"]:
         text = texts[source]

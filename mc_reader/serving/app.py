@@ -7,10 +7,10 @@ from typing import Any
 
 from mc_reader.datasets.json_values import json_values
 from mc_reader.datasets.requests import parse_request
-from mc_reader.documents.extraction import extract
+from mc_reader.documents.extraction import read_document
 from mc_reader.errors import InputError
 from mc_reader.extras import needing
-from mc_reader.files import decode, naming
+from mc_reader.files import decode, file_error
 from mc_reader.reading.reader import Reader, check_top_k
 from mc_reader.serving.batcher import Batcher
 from mc_reader.serving.schemas import ANSWER_OPERATION, MAX_BODY_BYTES, MAX_REQUESTS
@@ -51,8 +51,10 @@ def create_app(reader: Reader) -> Any:
         """The body is a text, Markdown, HTML or PDF file of that name. Gives `{"text": ...}`."""
         body = await _body(request)
         async with one_extraction:
-            with naming(name):
-                return respond({"text": (await asyncio.to_thread(extract, name, body)).text})
+            document = await asyncio.to_thread(read_document, name, body)
+        if not document.text:
+            raise file_error(name, "; ".join(document.notices))
+        return respond({"text": document.text})
 
     @app.get("/health")
     async def health() -> dict[str, str]:

@@ -15,7 +15,7 @@ from mc_reader.datasets.dataset import read_dataset
 from mc_reader.datasets.request_files import requests_in
 from mc_reader.datasets.requests import Request
 from mc_reader.datasets.squad_output import to_squad
-from mc_reader.documents.extraction import extract
+from mc_reader.documents.extraction import read_document
 from mc_reader.errors import InputError
 from tests.runs import CASES, python
 
@@ -66,8 +66,8 @@ PAGES = [
 @given(damaged(PAGES), st.sampled_from(["a.html", "a.md", "a.txt", "a.pdf"]))
 def test_documents(content, name):
     with suppress(InputError):
-        document = extract(name, content)
-        assert document.text.encode() and document.place(len(document.text) - 1).split()[1].isdigit()
+        document = read_document(name, content)
+        assert not document.text.encode() or document.place(len(document.text) - 1).split()[1].isdigit()
 
 
 UNDER_A_MEMORY_CAP = """

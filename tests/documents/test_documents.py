@@ -1,6 +1,6 @@
 import pytest
 
-from mc_reader.documents.extraction import extract
+from mc_reader.documents.extraction import read_document
 
 
 @pytest.mark.parametrize(
@@ -12,15 +12,16 @@ from mc_reader.documents.extraction import extract
     ],
 )
 def test_html_is_utf8_unless_it_says_otherwise(content):
-    assert extract("page.html", content).text.split()[:3] == ["Zoë", "and", "Muve"]
+    assert read_document("page.html", content).text.split()[:3] == ["Zoë", "and", "Muve"]
 
 
 def test_blocks_are_kept_apart_and_inline_markup_splits_no_word():
     assert (
-        extract("page.html", b"<li>Cor<b>vel</b><li>mill<br>race<td>weir").text.strip() == "Corvel\n\nmill race\n\nweir"
+        read_document("page.html", b"<li>Cor<b>vel</b><li>mill<br>race<td>weir").text.strip()
+        == "Corvel\n\nmill race\n\nweir"
     )
 
 
 def test_a_line_of_a_code_block_has_its_own_number():
-    document = extract("notes.md", b"Title\n\n```\none\ntwo\n```\n")
+    document = read_document("notes.md", b"Title\n\n```\none\ntwo\n```\n")
     assert document.place(document.text.index("two")) == "line 5"
