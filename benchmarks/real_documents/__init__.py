@@ -1,0 +1,1 @@
+"""Questions on real documents, asked as a user asks them."""
