@@ -11,6 +11,7 @@ from benchmarks.processes import print_header, print_row
 from mc_plugins import Reader
 from mc_reader.datasets.splits import read_split
 from mc_reader.datasets.squad_scores import score_example
+from mc_reader.reading.options import Options
 
 
 def calibration_error(scores: np.ndarray, right: np.ndarray) -> float:
@@ -20,7 +21,7 @@ def calibration_error(scores: np.ndarray, right: np.ndarray) -> float:
 
 def main(args: argparse.Namespace) -> None:
     reader, dev = Reader.load(args.model), read_split(args.dev).examples
-    results = reader.answer_examples(dev, top_k=2)
+    results = reader.answer_examples(dev, Options(top_k=2))
     scores = np.array([result["score"] for result in results])
     em, f1 = np.array([score_example(r["answer"], e, False) for r, e in zip(results, dev, strict=True)]).T
     always = [next((each["answer"] for each in result["answers"] if each["answer"]), "") for result in results]

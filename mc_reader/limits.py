@@ -3,8 +3,8 @@
 from mc_reader.errors import InputError
 
 MAX_PASSAGE_CHARACTERS = 20_000_000
-MAX_QUESTION_CHARACTERS = 50_000
-"""One question in the SQuAD training set has over 25,000, nearly all of them spaces."""
+MAX_QUESTION_CHARACTERS = 1000
+"""A run of white space counts as one. A network's memory grows with the square of a question's length."""
 
 MAX_QUESTIONS = 5_000_000
 MAX_NESTING = 100

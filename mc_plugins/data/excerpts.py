@@ -38,8 +38,7 @@ def excerpt(labelled: Labelled, question: Tokens, size: int, chance: random.Rand
         if stop - start <= room or room == size or (start <= last and first < stop):
             keep[start:stop], room = True, room - (stop - start)
     shift = first - int(np.count_nonzero(keep[:first])) if first > 0 else 0
-    shorter = Window(window.tokens[keep], window.offset, window.may_start[keep], window.may_end[keep])
-    return replace(row, window=shorter), first - shift, last - shift
+    return replace(row, window=window.excerpt(keep)), first - shift, last - shift
 
 
 @lru_cache(maxsize=256)

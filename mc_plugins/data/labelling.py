@@ -22,7 +22,7 @@ def label(
     home, gold = 0, None
     first = last = UNLABELLED if example.skipped else NO_ANSWER
     if example.answers:
-        passage = document.passages[0]
+        passage = document.tokens
         first, last = passage.covering(example.answers[0].start, example.answers[0].end)
         gold = int(passage.starts[first]), int(passage.ends[last])
         home = document.owner(first)

@@ -87,8 +87,8 @@ class SquadReader(DatasetReader):
         dataset = read_split(path)
         examples = dataset.examples[: self.max_instances]
         passages = self.tokenizer(list(dict.fromkeys(example.passage for example in examples)))
-        documents = {passage.text: WindowedText([passage], self.windowing) for passage in passages}
-        questions = self.tokenizer([example.question for example in examples])
+        documents = {passage.text: WindowedText(passage, self.windowing) for passage in passages}
+        questions = self.tokenizer.questions([example.question for example in examples])
         labelled = [
             labelling.label(example, documents[example.passage], question, self._max_windows, dataset.version_2)
             for example, question in zip(examples, questions, strict=True)
@@ -125,7 +125,7 @@ class SquadReader(DatasetReader):
         """An unlabelled instance with the whole passage as its one window."""
         request = parse_request({"question": question, "passage": passage})
         example = Example("", request.passage, request.question, article=request.passage)
-        tokens, question_tokens = self.tokenizer([passage, question])
+        (tokens,), (question_tokens,) = self.tokenizer([passage]), self.tokenizer.questions([question])
         row = Row(example, Window.of(tokens, 0, len(tokens), 0, len(tokens)))
         texts = {"passage": tokens, "question": question_tokens}
         fields = {name: TokensField(text, self.token_indexers) for name, text in texts.items()}

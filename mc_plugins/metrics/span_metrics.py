@@ -81,7 +81,7 @@ class SpanMetrics(Metric):
                     self._close(question, crossed and question.seen == 1)
 
     def _question(self, row: Row, calibration: Calibration) -> _Question:
-        question = _Question(row, Ranking(1, calibration))
+        question = _Question(row, Ranking(calibration))
         return question if row.windows == 1 else self._open.setdefault(row.example.id, question)
 
     def _close(self, question: _Question, crossed: bool) -> None:

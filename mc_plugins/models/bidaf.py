@@ -141,7 +141,7 @@ class Bidaf(Model):
     def make_output_human_readable(self, output_dict: dict[str, Any]) -> dict[str, Any]:
         """Adds each row's `best_span_str`."""
         calibration = self.calibration
-        readings = [Reading(Ranking(1, calibration), row.window) for row in output_dict["metadata"]]
+        readings = [Reading(Ranking(calibration), row.window) for row in output_dict["metadata"]]
         rank(readings, *(output_dict[f"span_{side}_logits"].detach().cpu().numpy() for side in ("start", "end")))
         return output_dict | {"best_span_str": [reading.ranking.answers()[0][0].text for reading in readings]}
 

@@ -9,7 +9,9 @@ from allennlp.predictors import Predictor
 
 from mc_plugins.predictors.archive_network import ArchiveNetwork
 from mc_reader.datasets.requests import Request, parse_request
-from mc_reader.reading.reader import Reader, Result, check_top_k
+from mc_reader.reading.options import Options
+from mc_reader.reading.reader import Reader
+from mc_reader.reading.results import Result
 
 
 @Predictor.register("mc_reader")
@@ -18,9 +20,8 @@ class ReaderPredictor(Predictor):
 
     def __init__(self, model: Model, dataset_reader: DatasetReader, frozen: bool = True, top_k: int = 1) -> None:
         super().__init__(model, dataset_reader, frozen)
-        check_top_k(top_k)
         self.reader = Reader(ArchiveNetwork(model, dataset_reader))
-        self.top_k = top_k
+        self.options = Options(top_k=top_k)
 
     def predict(self, question: str, passage: str) -> JsonDict:
         return self.predict_json({"question": question, "passage": passage})
@@ -29,10 +30,10 @@ class ReaderPredictor(Predictor):
         return self.predict_batch_json([inputs])[0]
 
     def predict_batch_json(self, inputs: list[JsonDict]) -> list[JsonDict]:
-        return _with_best_span(self.reader.answer_batch(inputs, self.top_k))
+        return _with_best_span(self.reader.answer_batch(inputs, self.options.top_k))
 
     def predict_requests(self, requests: list[Request]) -> list[JsonDict]:
-        return _with_best_span(self.reader.answer_examples(requests, self.top_k))
+        return _with_best_span(self.reader.answer_examples(requests, self.options))
 
     def predict_instance(self, instance: Instance) -> JsonDict:
         return self.predict_batch_instance([instance])[0]

@@ -37,7 +37,7 @@ def calibrate(batches: Sequence[Scored], current: Calibration) -> Calibration:
 def _ranked(batches: Sequence[Scored], calibration: Calibration) -> list[tuple[Row, Ranking]]:
     questions: dict[str, tuple[Row, Ranking]] = {}
     for rows, start, end in batches:
-        rankings = [questions.setdefault(row.example.id, (row, Ranking(1, calibration)))[1] for row in rows]
+        rankings = [questions.setdefault(row.example.id, (row, Ranking(calibration)))[1] for row in rows]
         rank([Reading(each, row.window, row.prior) for each, row in zip(rankings, rows, strict=True)], start, end)
     return [(row, ranking) for _, (row, ranking) in sorted(questions.items()) if ranking.spans]
 

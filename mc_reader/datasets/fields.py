@@ -60,7 +60,7 @@ def as_passage(value: object) -> str:
 
 
 def as_question(value: object) -> str:
-    return as_text(value, "the question", limits.MAX_QUESTION_CHARACTERS)
+    return as_text(value, "the question", limits.MAX_PASSAGE_CHARACTERS)
 
 
 def as_label(value: object, what: str) -> str:
@@ -82,6 +82,8 @@ def why_unusable(passage: str, question: str) -> str:
     """Empty if the question can be asked."""
     if not passage or passage.isspace():
         return "the passage is empty"
+    if len(" ".join(question.split(maxsplit=limits.MAX_QUESTION_CHARACTERS))) > limits.MAX_QUESTION_CHARACTERS:
+        return f"the question is over the limit of {limits.MAX_QUESTION_CHARACTERS:,} characters"
     return "" if question.strip() else "the question is blank"
 
 

@@ -1,37 +1,40 @@
-"""Spans from start and end scores. A span scores `start[first] + end[last]`, and `first <= last`."""
+"""Spans from start and end scores, in linear time. A span scores `start[first] + end[last]`, and `first <= last`.
 
-import heapq
-from collections.abc import Iterator
+All arrays are (rows, length). `parts` numbers the tokens, rising along each row, and a span lies inside one part.
+"""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-
-def best_spans(start: NDArray, end: NDArray) -> tuple[NDArray, NDArray, NDArray]:
-    """(rows, length) twice -> each row's best score, first token and last token, in linear time."""
-    totals = np.maximum.accumulate(start, axis=1) + end
-    last = totals.argmax(axis=1)
-    first = np.where(np.arange(start.shape[1]) <= last[:, None], start, -np.inf).argmax(axis=1)
-    return totals.max(axis=1), first, last
+_APART = 1e5
+"""Lifts each part's start scores so far above those before it that a running maximum or sum forgets them."""
 
 
-def log_mass(start: NDArray, end: NDArray) -> NDArray:
-    """(rows, length) twice -> the logarithm of each row's sum of exp(score) over all spans, in linear time."""
-    return np.logaddexp.reduce(np.logaddexp.accumulate(start, axis=1) + end, axis=1)
+def best_spans(start: NDArray, end: NDArray, parts: NDArray, longest: int | None = None) -> tuple[NDArray, ...]:
+    """Each row's best score, first token and last token, among spans of up to `longest` tokens. -inf if it has none."""
+    lift, places = _APART * parts, np.arange(start.shape[1])
+    lifted, reach = start + lift, min(longest or len(places), len(places))
+    if reach == len(places):
+        running = np.maximum.accumulate(lifted, axis=1)
+    else:
+        running = sliding_window_view(np.pad(lifted, ((0, 0), (reach - 1, 0)), "edge"), reach, axis=1).max(axis=2)
+    totals = running - lift + end
+    last, best = totals.argmax(axis=1), totals.max(axis=1)
+    lengths = last[:, None] - places
+    first = np.where((lengths >= 0) & (lengths < reach), lifted, -np.inf).argmax(axis=1)
+    return np.where(best > -_APART / 2, best, -np.inf), first, last
 
 
-def spans_by_score(start: NDArray, end: NDArray) -> Iterator[tuple[float, int, int]]:
-    """(length,) twice -> every span with a finite score as (score, first, last), the best first.
+def without(start: NDArray, end: NDArray, parts: NDArray, first: NDArray, last: NDArray) -> tuple[NDArray, ...]:
+    """The three arrays with only those spans left that do not touch each row's span from `first` to `last`."""
+    places = np.arange(start.shape[1])
+    after = places > last[:, None]
+    free = after | (places < first[:, None])
+    return np.where(free, start, -np.inf), np.where(free, end, -np.inf), parts + after
 
-    The heap holds ranges of first tokens, each for one last token. Taking a range's best span splits it in two.
-    """
-    totals = (np.maximum.accumulate(start) + end).tolist()
-    heap = [(-total, last, 0, last + 1) for last, total in enumerate(totals)]
-    heapq.heapify(heap)
-    while heap and heap[0][0] < np.inf:
-        negated, last, low, high = heapq.heappop(heap)
-        first = low + int(start[low:high].argmax())
-        yield -negated, first, last
-        for begin, stop in ((low, first), (first + 1, high)):
-            if begin < stop:
-                heapq.heappush(heap, (-float(start[begin:stop].max() + end[last]), last, begin, stop))
+
+def log_mass(start: NDArray, end: NDArray, parts: NDArray) -> NDArray:
+    """The logarithm of each row's sum of exp(score) over all spans."""
+    lift = _APART * parts
+    return np.logaddexp.reduce(np.logaddexp.accumulate(start + lift, axis=1) - lift + end, axis=1)

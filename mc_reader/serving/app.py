@@ -11,7 +11,8 @@ from mc_reader.documents.extraction import read_document
 from mc_reader.errors import InputError
 from mc_reader.extras import needing
 from mc_reader.files import decode, file_error
-from mc_reader.reading.reader import Reader, check_top_k
+from mc_reader.reading.options import Options
+from mc_reader.reading.reader import Reader
 from mc_reader.serving.batcher import Batcher
 from mc_reader.serving.schemas import ANSWER_OPERATION, MAX_BODY_BYTES, MAX_REQUESTS
 
@@ -89,7 +90,7 @@ async def _answer(batcher: Batcher, body: bytes, top_k_text: str | None) -> Any:
     top_k: Any = value.get("top_k", 1) if isinstance(value, dict) else 1
     if top_k_text is not None:
         top_k = int(top_k_text) if top_k_text.isdecimal() and len(top_k_text) < 10 else top_k_text
-    check_top_k(top_k)
+    Options(top_k=top_k)
     if not isinstance(value, list):
         parse_request(value)
         return (await batcher.answer([value], top_k, len(body)))[0]

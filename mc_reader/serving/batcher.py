@@ -4,7 +4,8 @@ import asyncio
 from collections import deque
 from typing import Any, NamedTuple
 
-from mc_reader.reading.reader import Reader, Result
+from mc_reader.reading.reader import Reader
+from mc_reader.reading.results import Result
 
 _LARGE_CHARACTERS = 50_000
 _RUNS_AT_ONCE = 2

@@ -1,6 +1,8 @@
 """Text as a network reads it, with the parts of it in which an answer may lie."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 
@@ -22,3 +24,7 @@ class Passage:
     @classmethod
     def whole(cls, text: str) -> "Passage":
         return cls(text, (Part(0, len(text), 0),))
+
+    def part_at(self, place: int) -> Part:
+        """The part that holds this character."""
+        return self.parts[bisect_right(self.parts, place, key=attrgetter("start")) - 1]

@@ -44,7 +44,7 @@ def describe(text: str, starts: NDArray, ends: NDArray, firsts: NDArray) -> tupl
     opens[firsts] = True
     spaces, lines = _count_before(classes & _SPACE > 0), _count_before(codes == ord("\n"))
     after_space = opens | (spaces[starts] > spaces[previous_end])
-    sentence = opens | (after_space & (classes[previous_end - 1] & _STOP > 0) & (first & _LOWER == 0))
+    sentence = opens | (after_space & _parts_sentences(classes[previous_end - 1], first))
     bits = {
         CAPITAL: first & _UPPER > 0,
         ALL_CAPITALS: (first & last & _UPPER > 0) & (ends - starts > 1),
@@ -55,6 +55,18 @@ def describe(text: str, starts: NDArray, ends: NDArray, firsts: NDArray) -> tupl
         PARAGRAPH_START: ~opens & (lines[starts] - lines[previous_end] + sentence > 1),
     }
     return ends, (TOKEN + np.array(list(bits), np.uint8) @ np.array(list(bits.values()), np.uint8)).astype(np.uint8)
+
+
+def sentence_starts(text: str) -> NDArray[np.intp]:
+    """Where the sentences after the first begin."""
+    classes = _classify(code_points(text))
+    marks = np.flatnonzero(classes & _SPACE == 0)
+    return marks[1:][(np.diff(marks) > 1) & _parts_sentences(classes[marks[:-1]], classes[marks[1:]])]
+
+
+def _parts_sentences(before: NDArray[np.uint8], after: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """Whether white space between characters of these classes ends a sentence. Networks are trained on this rule."""
+    return (before & _STOP > 0) & (after & _LOWER == 0)
 
 
 def _count_before(flags: NDArray[np.bool_]) -> NDArray[np.int32]:

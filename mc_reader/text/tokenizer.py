@@ -8,6 +8,7 @@ import numpy as np
 import tokenizers
 
 from mc_reader.text import shapes
+from mc_reader.text.questions import standard_form
 from mc_reader.text.tokens import Tokens
 
 _IDEOGRAPH = r"\p{Han}\p{Hiragana}\p{Katakana}"
@@ -41,6 +42,9 @@ class Tokenizer:
             for (owner, _, _), columns in zip(group, self._columns(group), strict=True):
                 parts[owner].append(columns)
         return [_join(text, part) for text, part in zip(texts, parts, strict=True)]
+
+    def questions(self, texts: Sequence[str]) -> list[Tokens]:
+        return self([standard_form(text) for text in texts])
 
     def _columns(self, blocks: list[tuple[int, int, str]]) -> Iterator[tuple]:
         texts = [text for _, _, text in blocks]

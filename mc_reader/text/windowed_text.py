@@ -1,23 +1,23 @@
-"""Text that is ready for any number of questions."""
+"""A passage that is ready for any number of questions."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
 from functools import cached_property
 from operator import attrgetter
 
 from mc_reader.text.bm25 import Bm25
+from mc_reader.text.passage import Passage
 from mc_reader.text.tokens import Tokens
 from mc_reader.text.windows import Windowing
 
 
 class WindowedText:
-    """The windows of one or more passages, which compete for one answer."""
+    """A passage's windows, which compete for one answer. With `passage`, it lies inside one of its parts."""
 
-    def __init__(self, passages: Sequence[Tokens], windowing: Windowing) -> None:
-        cut = [windowing(passage) for passage in passages]
-        self.passages = passages
-        self.windows = [window for windows in cut for window in windows]
-        self.sources = [source for source, windows in enumerate(cut) for _ in windows]
+    def __init__(self, tokens: Tokens, windowing: Windowing, passage: Passage | None = None) -> None:
+        self.tokens = tokens
+        self.windows = windowing(tokens)
+        if passage and passage != Passage.whole(tokens.text):
+            self.windows = [window.within(passage) for window in self.windows]
         self._weight = windowing.lexical_weight
 
     @cached_property
@@ -25,7 +25,7 @@ class WindowedText:
         return Bm25([window.tokens for window in self.windows])
 
     def owner(self, token: int) -> int:
-        """For a single passage: the index of the window in which a span may start at this first token of a word."""
+        """The index of the window in which a span may start at this first token of a word."""
         index = bisect_right(self.windows, token, key=attrgetter("offset")) - 1
         while not self.windows[index].may_start[token - self.windows[index].offset]:
             index -= 1

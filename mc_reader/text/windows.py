@@ -7,7 +7,9 @@ from numpy.typing import NDArray
 
 from mc_reader.errors import InputError
 from mc_reader.text import shapes
+from mc_reader.text.passage import Part, Passage
 from mc_reader.text.tokens import Tokens
+from mc_reader.text.values import whole_values
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -19,6 +21,10 @@ class Window:
     """Where `tokens` begin among the passage's."""
     may_start: NDArray[np.bool_]
     may_end: NDArray[np.bool_]
+    parts: NDArray[np.int32]
+    """A rising number for each token. All tokens of an answer have the same."""
+    passage: Passage | None = None
+    """Where answers may lie, if not everywhere."""
 
     @classmethod
     def of(cls, passage: Tokens, start: int, stop: int, own_start: int, own_stop: int) -> "Window":
@@ -27,7 +33,30 @@ class Window:
         own = slice(own_start - start, own_stop - start)
         may_start[own] = boundary[own]
         may_end = np.append(boundary[1:], True)[: stop - start]
-        return cls(passage[start:stop], start, may_start, may_end)
+        return cls(passage[start:stop], start, may_start, may_end, np.zeros(stop - start, np.int32))
+
+    def within(self, passage: Passage) -> "Window":
+        """Tokens outside the passage's parts are still read, but no answer holds them."""
+        starts, ends, _ = np.array([Part(0, 0, 0), *passage.parts]).T
+        parts = starts.searchsorted(self.tokens.starts, "right") - 1
+        inside = self.tokens.ends <= ends[parts]
+        return Window(
+            self.tokens, self.offset, self.may_start & inside, self.may_end & inside, parts - parts[0], passage
+        )
+
+    def excerpt(self, keep: NDArray[np.bool_]) -> "Window":
+        """Only the tokens to `keep`. No answer bridges a gap."""
+        parts = self.parts + np.cumsum(~keep, dtype=np.int32)
+        return Window(
+            self.tokens[keep], self.offset, self.may_start[keep], self.may_end[keep], parts[keep], self.passage
+        )
+
+    def characters(self, first: int, last: int) -> tuple[int, int]:
+        """Where the answer from token `first` to `last` starts and ends, with any value whole that it would cut."""
+        text, start, end = self.tokens.text, int(self.tokens.starts[first]), int(self.tokens.ends[last])
+        low, high, _ = self.passage.part_at(start) if self.passage else Part(0, len(text), 0)
+        start, end = whole_values(text, start, end)
+        return max(start, low), min(end, high)
 
 
 @dataclass(frozen=True)

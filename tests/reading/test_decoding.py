@@ -5,32 +5,36 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mc_reader.reading.decoding import best_spans, log_mass, spans_by_score
+from mc_reader.reading.decoding import best_spans, log_mass, without
 
 score = st.one_of(st.integers(-4, 4).map(float), st.just(-math.inf))
-positions = st.lists(st.tuples(score, score), min_size=1, max_size=9).map(lambda pairs: np.array(pairs).T)
 
 
-def brute_force(start, end):
-    spans = [(start[i] + end[j], i, j) for i in range(len(start)) for j in range(i, len(end))]
-    return [span for span in spans if span[0] > -math.inf]
+@st.composite
+def rows(draw):
+    start, end, cuts = np.array(draw(st.lists(st.tuples(score, score, st.booleans()), min_size=1, max_size=9)), float).T
+    return start[None], end[None], cuts.cumsum().astype(int)[None]
 
 
-@given(positions)
-def test_the_best_span_is_the_best_of_all_spans(scores):
-    spans = brute_force(*scores)
-    best = tuple(column[0] for column in best_spans(*scores[:, None]))
+def brute_force(start, end, parts, longest=None):
+    (start,), (end,), (parts,) = start, end, parts
+    pairs = [(i, j) for i in range(len(start)) for j in range(i, len(end)) if parts[i] == parts[j]]
+    return [(start[i] + end[j], i, j) for i, j in pairs if start[i] + end[j] > -math.inf and j - i < (longest or 99)]
+
+
+@given(rows(), st.none() | st.integers(1, 10))
+def test_the_best_span_is_the_best_of_all_that_are_short_enough_and_inside_a_part(row, longest):
+    spans = brute_force(*row, longest)
+    best = tuple(column[0] for column in best_spans(*row, longest))
     assert (best in spans and best[0] == max(spans)[0]) if spans else best[0] == -math.inf
 
 
-@given(positions)
-def test_every_span_comes_once_and_in_order(scores):
-    found = list(spans_by_score(*scores))
-    assert sorted(found) == sorted(brute_force(*scores))
-    assert [span[0] for span in found] == sorted((span[0] for span in found), reverse=True)
+@given(rows(), st.integers(0, 8), st.integers(0, 3))
+def test_taking_a_span_leaves_just_those_that_do_not_overlap_it(row, first, more):
+    left = brute_force(*without(*row, np.array([first]), np.array([first + more])))
+    assert left == [span for span in brute_force(*row) if span[2] < first or span[1] > first + more]
 
 
-@given(positions)
-def test_the_mass_sums_all_spans(scores):
-    expected = sum(math.exp(span[0]) for span in brute_force(*scores))
-    assert math.exp(log_mass(*scores[:, None])[0]) == pytest.approx(expected)
+@given(rows())
+def test_the_mass_sums_all_spans(row):
+    assert math.exp(log_mass(*row)[0]) == pytest.approx(sum(math.exp(span[0]) for span in brute_force(*row)))

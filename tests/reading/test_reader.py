@@ -1,7 +1,9 @@
 """The shipped reader, through the Python interface."""
 
 import json
+import pickle
 import shutil
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
@@ -9,6 +11,9 @@ from hypothesis import strategies as st
 
 from mc_plugins import InputError, Reader
 from mc_reader.locations import SHIPPED_READER
+from mc_reader.reading.asks import Ask
+from mc_reader.reading.options import Options
+from mc_reader.text.passage import Part, Passage
 from tests.runs import CASES, DEV, python
 
 READER = Reader.load()
@@ -43,12 +48,50 @@ def test_any_text_gives_distinct_answers_with_exact_offsets_and_probabilities(pa
     assert scores == sorted(scores, reverse=True) and scores[-1] >= 0 and sum(scores) <= 1 + 1e-6
 
 
-def test_there_are_as_many_answers_as_exist():
-    texts = {each["answer"] for each in READER.answer("Who?", "Quorvelian Ada Ada", top_k=50)["answers"]}
-    assert texts - {""} == {"Quorvelian", "Ada", "Quorvelian Ada", "Ada Ada", "Quorvelian Ada Ada"}
+def test_the_n_best_do_not_overlap_and_begin_with_the_one_best():
     long = case("long_passage")
-    answers = READER.answer(long["question"], long["passage"], top_k=200)["answers"]
-    assert len({each["answer"] for each in answers}) == 200
+    answers = READER.answer(long["question"], long["passage"], top_k=30)["answers"]
+    assert len({each["answer"] for each in answers}) == 30
+    places = sorted((each["start"], each["end"]) for each in answers)
+    assert all(end <= start for (_, end), (start, _) in pairwise(places))
+    assert READER.answer(long["question"], long["passage"]) == {"id": None, **answers[0]}
+
+
+def test_the_same_answer_in_several_places_adds_up():
+    once, five_times = (READER.search(["Who built the mill?"], [MILL] * copies)[0] for copies in (1, 5))
+    assert five_times == once | {"score": pytest.approx(once["score"], abs=0.01)}
+
+
+def test_the_caller_can_say_when_to_decline():
+    unrelated = "Which enzyme digests starch in human saliva?"
+    assert READER.answer(unrelated, MILL, always_answer=True)["answer"]
+    assert READER.answer(unrelated, MILL, min_score=0)["answer"]
+    score = READER.answer("Who built the mill?", MILL)["score"]
+    assert READER.answer("Who built the mill?", MILL, min_score=score - 0.001)["answer"] == "Ada Fenn"
+    assert READER.answer("Who built the mill?", MILL, min_score=score + 0.001)["answer"] == ""
+
+
+@pytest.mark.parametrize(
+    "line", (CASES / "spans.jsonl").read_text(encoding="utf-8").splitlines(), ids=lambda line: line[8:20]
+)
+def test_values_are_whole_and_questions_may_be_typed_carelessly(line):
+    request = json.loads(line)
+    assert request["answer"] in READER.answer(request["question"], request["passage"])["answer"]
+
+
+def test_an_answer_lies_in_one_part_and_counts_in_the_source():
+    passage = Passage("Builder of the mill: Ada Fenn in 1821", (Part(21, 24, 100), Part(25, 37, 200)))
+    (found,) = READER.read(
+        [Ask(question="Who built the mill?", passages=[passage])], Options(top_k=9, always_answer=True)
+    )
+    assert {("Ada", 100), ("Fenn", 200)} <= {(each.text, each.start) for each in found}
+    assert all(each.text in "Ada" or each.text in "Fenn in 1821" for each in found)
+
+
+def test_a_pickle_is_small_and_loads_the_model_again():
+    pickled = pickle.dumps(READER)
+    assert len(pickled) < 1000
+    assert pickle.loads(pickled).answer("Who built the mill?", MILL) == READER.answer("Who built the mill?", MILL)
 
 
 def test_passages_compete_and_each_window_is_encoded_once(monkeypatch):
@@ -61,7 +104,12 @@ def test_passages_compete_and_each_window_is_encoded_once(monkeypatch):
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [((" ", MILL), "question is blank"), (("Who?", None), "passage is empty"), (("Who?", MILL, 0), "top_k must be")],
+    [
+        ((" ", MILL), "question is blank"),
+        (("Who?", None), "passage is empty"),
+        (("Who?", MILL, 0), "top_k must be"),
+        (("Who? " * 201, MILL), "limit of 1,000 characters"),
+    ],
 )
 def test_bad_arguments_are_named(arguments, message):
     with pytest.raises(InputError, match=message):

@@ -36,4 +36,4 @@ def _answer(parser: argparse.ArgumentParser, args: argparse.Namespace) -> None:
     else:
         check_not_an_input(args.output, args.input)
         show = None if args.output else lambda index, request, line: line
-        write_answers(partial(reader.answer_examples, top_k=options.top_k), requests_in(args.input), args.output, show)
+        write_answers(partial(reader.answer_examples, options=options), requests_in(args.input), args.output, show)

@@ -1,0 +1,70 @@
+"""Reads passages with one network: tokens, windows, scores and rankings, a portion at a time."""
+
+from collections.abc import Iterator, Sequence
+
+from mc_reader.reading.asks import Ask, Found
+from mc_reader.reading.network import Network
+from mc_reader.reading.options import Options
+from mc_reader.reading.ranking import Candidate, Ranking, Reading
+from mc_reader.reading.scheduling import Task, read_all
+from mc_reader.text.passage import Passage
+from mc_reader.text.windowed_text import WindowedText
+
+_TASKS_AT_ONCE = 50_000
+_ASKS_AT_ONCE = 2048
+_CHARACTERS_AT_ONCE = 4_000_000
+
+
+def read_with(network: Network, asks: Sequence[Ask], options: Options) -> list[list[Found]]:
+    """Equal passages are tokenized and encoded once."""
+    found: dict[int, list[Found]] = {}
+    for indices, passages in _portions(asks):
+        portion = [asks[index] for index in indices]
+        for index, ask, ranking in zip(indices, portion, _rank(network, portion, passages, options), strict=True):
+            found[index] = [_found(*answer, ask.passages) for answer in ranking.answers()]
+    return [found[index] for index in range(len(asks))]
+
+
+def _portions(asks: Sequence[Ask]) -> Iterator[tuple[list[int], list[Passage]]]:
+    """Indices of asks, with their passages. It bounds how much is held as tokens."""
+    alike: dict[tuple[Passage, ...], list[int]] = {}
+    for index, ask in enumerate(asks):
+        alike.setdefault(tuple(ask.passages), []).append(index)
+    indices: list[int] = []
+    passages: dict[Passage, None] = {}
+    characters = 0
+    for asked, more in alike.items():
+        characters += sum(len(passage.text) for passage in asked if passage not in passages)
+        indices += more
+        passages |= dict.fromkeys(asked)
+        if len(indices) >= _ASKS_AT_ONCE or characters >= _CHARACTERS_AT_ONCE:
+            yield indices, list(passages)
+            indices, passages, characters = [], {}, 0
+    if indices:
+        yield indices, list(passages)
+
+
+def _rank(network: Network, asks: Sequence[Ask], passages: Sequence[Passage], options: Options) -> list[Ranking]:
+    tokenized = zip(passages, network.tokenizer([passage.text for passage in passages]), strict=True)
+    texts = {passage: WindowedText(tokens, network.windowing, passage) for passage, tokens in tokenized}
+    rankings = [Ranking(network.calibration, options) for _ in asks]
+    questions = network.tokenizer.questions([ask.question for ask in asks])
+    tasks: list[Task] = []
+    for ask, ranking, question in zip(asks, rankings, questions, strict=True):
+        for source, passage in enumerate(ask.passages):
+            text, prior = texts[passage], 0.0 if ask.priors is None else ask.priors[source]
+            for window, own_prior in zip(text.windows, text.priors(question), strict=True):
+                tasks.append((Reading(ranking, window, prior + own_prior, source), question))
+        if len(tasks) >= _TASKS_AT_ONCE:
+            read_all(network, tasks)
+            tasks = []
+    read_all(network, tasks)
+    return rankings
+
+
+def _found(span: Candidate, score: float, passages: Sequence[Passage]) -> Found:
+    if not span.text:
+        return Found(score=score)
+    part = passages[span.source].part_at(span.start)
+    start = part.origin + span.start - part.start
+    return Found(text=span.text, start=start, end=start + len(span.text), score=score, source=span.source)
