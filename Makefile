@@ -38,7 +38,7 @@ results: .venv/.ready
 clean:
 	rm -rf .venv build *.egg-info
 
-.venv/.ready: setup.cfg setup.py requirements/allennlp.txt
+.venv/.ready: setup.cfg setup.py mc_reader/pyproject.toml requirements/allennlp.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet '$(TORCH)' --editable '.[documents,serve,research,parquet,stock,dev]'
 	touch $@

@@ -1,13 +1,15 @@
-"""Bundles AllenNLP, the start-up hook and the configs into the wheel. All metadata is in setup.cfg."""
+"""Bundles AllenNLP, the start-up hook and the configs into the wheel, and adds the reader's requirements."""
 
 import shutil
 import subprocess
 import sys
 import tempfile
+import tomllib
 from pathlib import Path
 
 from setuptools import setup
 from setuptools.command.build_py import build_py
+from setuptools.config.setupcfg import read_configuration
 
 
 class BundleAllenNlp(build_py):
@@ -30,4 +32,11 @@ class BundleAllenNlp(build_py):
                 shutil.copytree(folder, wheel / "mc_plugins" / "bundled" / folder, dirs_exist_ok=True)
 
 
-setup(cmdclass={"build_py": BundleAllenNlp})
+reader = tomllib.loads(Path("mc_reader/pyproject.toml").read_text(encoding="utf-8"))["project"]
+toolkit = read_configuration("setup.cfg")["options"]
+setup(
+    version=reader["version"],
+    install_requires=reader["dependencies"] + toolkit["install_requires"],
+    extras_require=reader["optional-dependencies"] | toolkit["extras_require"],
+    cmdclass={"build_py": BundleAllenNlp},
+)

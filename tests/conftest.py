@@ -13,8 +13,8 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.register_profile("fuzz", deadline=None, max_examples=20_000, database=None)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
-for name in ("MC_DATA", "MC_VECTORS", "MC_READER", "MC_TRUST_ARCHIVES", "ALLENNLP_DEBUG", "ALLENNLP_LOG_LEVEL"):
-    os.environ.pop(name, None)
+for name in [name for name in os.environ if name.startswith(("MC_", "ALLENNLP_"))]:
+    del os.environ[name]
 # The tests run side by side, offline, and on the CPU.
 os.environ.update(OMP_NUM_THREADS="1", HF_HUB_OFFLINE="1", CUDA_VISIBLE_DEVICES="")
 torch.set_num_threads(1)
@@ -25,6 +25,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
     os.environ["ALLENNLP_CACHE_ROOT"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["MC_READER_CACHE"] = str(tmp_path_factory.mktemp("reader-cache"))
 
 
 @pytest.fixture(autouse=True)
