@@ -4,6 +4,7 @@ import argparse
 import json
 
 from allennlp.commands import Subcommand
+from overrides import overrides
 
 from mc_reader.atomic import replacing
 from mc_reader.commands.output import check_not_an_input
@@ -15,6 +16,7 @@ from mc_reader.datasets.squad_output import to_squad
 class CheckData(Subcommand):
     requires_plugins = False
 
+    @overrides(check_signature=False)
     def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
         summary = "Read labelled questions, and list what was repaired or skipped."
         subparser = parser.add_parser(self.name, description=summary, help=summary)

@@ -1,20 +1,43 @@
 """Where a command writes."""
 
 import json
+import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+from mc_reader.atomic import STANDARD_OUTPUT, is_same_file, staged
 from mc_reader.datasets.requests import Request
+from mc_reader.datasets.splits import split_path
 from mc_reader.errors import InputError
+from mc_reader.files import STANDARD_INPUT
 from mc_reader.reading.streaming import answer_stream
 
+_STANDARD_INPUT = 0
 
-def check_not_an_input(output: str | None, *inputs: str) -> None:
-    if output and Path(output).exists() and any(Path(each).exists() and Path(output).samefile(each) for each in inputs):
-        raise InputError(f"{output}: this is an input of the command, and the output would overwrite it")
+
+def check_not_an_input(output: str | Path | None, *inputs: str | Path) -> None:
+    """An input may be "-" or `FILE#holdout`. With no `output`, it is the standard output that is checked."""
+    for each in inputs:
+        source = _STANDARD_INPUT if each == STANDARD_INPUT else split_path(str(each))[0]
+        if is_same_file(output or STANDARD_OUTPUT, source):
+            name = output or "standard output"
+            raise InputError(f"{name}: this is an input of the command, and the output would overwrite it")
+
+
+@contextmanager
+def long_output(path: str | Path) -> Iterator[Path]:
+    """`staged`, for results that take long. If they break off, those so far are kept under another name."""
+    with staged(path) as draft:
+        try:
+            yield draft
+        except (KeyboardInterrupt, InputError):
+            if draft != (path := Path(path)) and draft.stat().st_size:
+                kept = draft.replace(draft.with_name(f"{path.stem[:60]}.unfinished-{os.getpid()}{path.suffix}"))
+                print(f"{path} is as it was. The results so far are in {kept}", file=sys.stderr)
+            raise
 
 
 def check_is_free(folder: Path, force: bool) -> None:
@@ -37,7 +60,8 @@ def write_answers(
 ) -> None:
     """Writes a line for each request to `output`, and prints `show(index, request, line)`."""
     count = failures = 0
-    with Path(output).open("w", encoding="utf-8") if output else nullcontext() as file:
+    with ExitStack() as stack:
+        file = output and stack.enter_context(stack.enter_context(long_output(output)).open("a", encoding="utf-8"))
         for batch in answer_stream(answer, requests, batch_size or 2048):
             for request, result in batch:
                 line = json_line(result)
@@ -49,6 +73,7 @@ def write_answers(
                     print(f"error: {request}", file=sys.stderr)
                     failures += 1
                 count += 1
-            sys.stdout.flush()
+            for stream in (file or sys.stdout, sys.stdout):
+                stream.flush()
     if failures:
         raise InputError(f"{failures:,} of {count:,} requests were not answered")

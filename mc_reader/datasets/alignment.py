@@ -2,21 +2,33 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
 
 from mc_reader.datasets.example import Span
-from mc_reader.datasets.labels import StatedAnswer
 
 # What word processors and spreadsheets put in place of typed quotes and hyphens.
 _TYPED = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013\u2014\u2212", "''\"\"----")
+_INSIDE_NUMBER = re.compile(r"(?<=\d)[.,]\d|(?<=\d[.,])\d")
+_UNSPACED = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "THAI", "LAO", "KHMER", "MYANMAR")
+"""Scripts in which a word may end with no space after it."""
+_SLIP = 3
+"""Part of a word is taken for the answer only where the label's offset is at most this far from it."""
+
+
+class StatedAnswer(NamedTuple):
+    text: str
+    start: int | None = None
+    end: int | None = None
 
 
 def locate(answer: StatedAnswer, passage: str) -> Span | None:
     """The span that the labeller most likely meant, or None if the passage does not hold the answer."""
     text = answer.text.strip()
     if answer.start is None or not 0 <= answer.start <= 4 * len(passage):
-        return _first_word(text, passage) or next(_loose_matches(text, passage), None) or _nearest(text, passage, 0)
+        return next(_whole_matches(text, passage), None) or next(_loose_matches(text, passage), None)
     start = answer.start + len(answer.text) - len(answer.text.lstrip())
     if passage.startswith(text, start):
         return Span(text, start)
@@ -26,9 +38,27 @@ def locate(answer: StatedAnswer, passage: str) -> Span | None:
     there = passage[start : start + len(text) if answer.end is None else answer.end].rstrip()
     if there[:1].strip() and _fold(there) == _fold(text):
         return Span(there, start)
-    return _nearest(text, passage, start) or min(
-        _loose_matches(text, passage), key=lambda span: abs(span.start - start), default=None
-    )
+    close = passage.find(text, max(start - _SLIP, 0), start + _SLIP + len(text))
+    exact = chain(_whole_matches(text, passage), [Span(text, close)] * (close >= 0))
+    return _nearest(exact, start) or _nearest(_loose_matches(text, passage), start)
+
+
+def text_between(start: int, end: int, passage: str) -> str | None:
+    """For a label that has only offsets. A browser counts an emoji as two, so whole words decide which is meant."""
+    if not 0 <= start <= end:
+        return None
+    readings = [(start, end), *zip(_recounted(start, passage), _recounted(end, passage), strict=True)][:2]
+    fitting = [(first, last) for first, last in readings if last <= len(passage)] if end <= _units(passage) else []
+    whole = (each for each in fitting if _is_whole(passage, *each) and _is_trimmed(passage[slice(*each)]))
+    return passage[slice(*next(whole, fitting[0]))] if fitting else None
+
+
+def _units(passage: str) -> int:
+    return len(passage) if passage.isascii() else len(passage.encode("utf-16-le")) // 2
+
+
+def _is_trimmed(text: str) -> bool:
+    return text == text.strip()
 
 
 def _recounted(start: int, passage: str) -> Iterator[int]:
@@ -43,13 +73,12 @@ def _recounted(start: int, passage: str) -> Iterator[int]:
     yield shifted
 
 
-def _nearest(text: str, passage: str, start: int) -> Span | None:
-    found = [at for at in (passage.rfind(text, 0, start + len(text)), passage.find(text, start)) if at >= 0]
-    return Span(text, min(found, key=lambda at: abs(at - start))) if found else None
+def _nearest(spans: Iterable[Span], start: int) -> Span | None:
+    return min(spans, key=lambda span: abs(span.start - start), default=None)
 
 
-def _first_word(text: str, passage: str) -> Span | None:
-    return next((Span(text, at) for at in _occurrences(text, passage) if _is_whole(passage, at, at + len(text))), None)
+def _whole_matches(text: str, passage: str) -> Iterator[Span]:
+    return (Span(text, at) for at in _occurrences(text, passage) if _is_whole(passage, at, at + len(text)))
 
 
 def _loose_matches(text: str, passage: str) -> Iterator[Span]:
@@ -74,7 +103,13 @@ def _is_whole(passage: str, start: int, end: int) -> bool:
 
 
 def _is_inside_word(passage: str, at: int) -> bool:
-    return 0 < at < len(passage) and all(unicodedata.category(side)[0] in "LMN" for side in passage[at - 1 : at + 1])
+    if not 0 < at < len(passage):
+        return False
+    return all(map(_continues_word, passage[at - 1 : at + 1])) or bool(_INSIDE_NUMBER.match(passage, at))
+
+
+def _continues_word(character: str) -> bool:
+    return unicodedata.category(character)[0] in "LMN" and not unicodedata.name(character, "").startswith(_UNSPACED)
 
 
 def _fold(text: str) -> str:

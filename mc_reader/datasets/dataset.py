@@ -8,11 +8,10 @@ from pathlib import Path
 
 from mc_reader import limits
 from mc_reader.datasets import parquet
-from mc_reader.datasets.alignment import locate
+from mc_reader.datasets.alignment import StatedAnswer, locate
 from mc_reader.datasets.example import Example, Span
 from mc_reader.datasets.fields import why_unusable
 from mc_reader.datasets.json_values import json_values
-from mc_reader.datasets.labels import StatedAnswer
 from mc_reader.datasets.layouts import QuestionFinder, StatedQuestion
 from mc_reader.datasets.tables import table_records
 from mc_reader.errors import InputError
@@ -103,7 +102,8 @@ def _add(dataset: Dataset, identifier: str, stated: StatedQuestion) -> None:
             changes.append(f"the answer {_quote(answer.text)} is dropped because 'is_impossible' is true")
         elif (span := locate(answer, stated.passage)) is None:
             lost.append(answer.text.strip())
-            changes.append(f"the answer {_quote(answer.text)} is not in the passage")
+            where = "only part of a word or number" if lost[-1] in stated.passage else "not"
+            changes.append(f"the answer {_quote(answer.text)} is {where} in the passage")
         else:
             spans.append(span)
             if span.text != answer.text or answer.start not in (None, span.start):

@@ -4,6 +4,7 @@ import re
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+from mc_reader.datasets.alignment import StatedAnswer, text_between
 from mc_reader.datasets.fields import ANSWERS, Fields, as_fields, as_label, as_list, first, is_missing, missing_field
 from mc_reader.errors import InputError
 
@@ -13,12 +14,6 @@ _START = ("answer_start", "start", "answer_starts", "start_index")
 _END = ("answer_end", "end")
 _NUMBERED_ANSWER = re.compile(r"answer_?\d+")
 _FLAGS = dict.fromkeys(("true", "yes", "1", "1.0"), True) | dict.fromkeys(("false", "no", "0", "0.0"), False)
-
-
-class StatedAnswer(NamedTuple):
-    text: str
-    start: int | None = None
-    end: int | None = None
 
 
 class Labels(NamedTuple):
@@ -31,10 +26,10 @@ class Labels(NamedTuple):
 
 
 def read_labels(fields: Fields, passage: str) -> Labels:
-    aliases: tuple[str, ...] = ()
+    aliases = _texts(fields.get("aliases")) if isinstance(fields.get("aliases"), list) else ()
     if "detected_answers" in fields:
         stated = _mrqa_answers(fields["detected_answers"])
-        aliases = tuple(as_label(text, "an answer") for text in as_list(fields.get("answers"), "'answers'"))
+        aliases = _texts(fields.get("answers"))
         stated = stated or list(aliases)
     elif "annotations" in fields or "completions" in fields:
         stated = _label_studio_answers(first(fields, ("annotations", "completions")))
@@ -43,6 +38,10 @@ def read_labels(fields: Fields, passage: str) -> Labels:
     answers = [answer for item in stated or () if (answer := _stated_answer(item, passage)).text.strip()]
     impossible = _flag(fields.get("is_impossible"))
     return Labels(answers, stated == [] if impossible is None else impossible, aliases)
+
+
+def _texts(value: object) -> tuple[str, ...]:
+    return tuple(as_label(text, "an answer") for text in as_list(value, "'answers'"))
 
 
 def _flat_answers(fields: Fields) -> list[Any] | None:
@@ -107,9 +106,9 @@ def _stated_answer(item: object, passage: str) -> StatedAnswer:
     fields = as_fields(item, "an answer")
     text, start, end = first(fields, _TEXT), _offset(first(fields, _START)), _offset(first(fields, _END))
     if text is None and start is not None and end is not None:
-        if not 0 <= start <= end <= len(passage):
+        text = text_between(start, end, passage)
+        if text is None:
             raise InputError(f"an answer has no text, and its offsets {start} to {end} are not in the passage")
-        text = passage[start:end]
     if text is None and fields.keys().isdisjoint(_TEXT):
         raise missing_field(fields, ("text",))
     return StatedAnswer(as_label(text, "an answer"), start, end)

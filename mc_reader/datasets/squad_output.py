@@ -32,5 +32,7 @@ def to_squad(dataset: Dataset) -> dict[str, Any]:
 
 def _question(example: Example, version_2: bool) -> dict[str, Any]:
     answers = [{"text": span.text, "answer_start": span.start} for span in example.answers]
-    question = {"id": example.id, "question": example.question, "answers": answers}
+    question: dict[str, Any] = {"id": example.id, "question": example.question, "answers": answers}
+    if example.lost_answers:  # Not among `answers`, where other programs expect an offset.
+        question["aliases"] = list(example.lost_answers)
     return question | {"is_impossible": not answers} if version_2 else question
