@@ -14,7 +14,7 @@ class CompatLoader(SourceFileLoader):
         vars(module)["__builtins__"] = {**vars(builtins), "__import__": deferred.import_statement}
         with deferred.postponing():
             super().exec_module(module)
-        if patch := PATCHES.get(module.__name__):
+        for patch in PATCHES.get(module.__name__, ()):
             patch(module)
 
 

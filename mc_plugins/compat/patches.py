@@ -7,11 +7,13 @@ import sys
 import tarfile
 from collections.abc import Callable
 from functools import partial, wraps
-from types import ModuleType
+from pathlib import Path
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
-from mc_plugins.compat import PACKAGES
+from mc_plugins.compat import PACKAGES, carried, for_torch, for_transformers
 from mc_plugins.compat.archives import check_type_name, make_safe
+from mc_plugins.compat.overlay import overlay
 from mc_plugins.compat.registry import ensure_registered
 
 
@@ -50,27 +52,10 @@ def _register_on_demand(registrable: ModuleType) -> None:
     base.from_params = classmethod(from_params_on_demand)
 
 
-def _overlay(module: ModuleType, **changes: Any) -> ModuleType:
-    copy = ModuleType(module.__name__)
-    vars(copy).update(vars(module), **changes)
-    return copy
-
-
 def _safe_and_quick_archives(archival: ModuleType) -> None:
     """Deflating weights saves under a tenth of their size, and inflating them is a good part of every start-up."""
     make_safe(archival)
-    vars(archival)["tarfile"] = _overlay(tarfile, open=partial(tarfile.open, compresslevel=0))
-
-
-def _drop_verbose(schedulers: ModuleType) -> None:
-    """torch's `ReduceLROnPlateau` no longer takes `verbose`. Only this module sees the lenient one."""
-    torch = schedulers.torch
-
-    def plateau(*args: Any, verbose: bool = False, **options: Any) -> Any:
-        return torch.optim.lr_scheduler.ReduceLROnPlateau(*args, **options)
-
-    lenient = _overlay(torch.optim.lr_scheduler, ReduceLROnPlateau=plateau)
-    vars(schedulers)["torch"] = _overlay(torch, optim=_overlay(torch.optim, lr_scheduler=lenient))
+    vars(archival)["tarfile"] = overlay(tarfile, open=partial(tarfile.open, compresslevel=0))
 
 
 def _worth_showing(record: logging.LogRecord) -> bool:
@@ -116,11 +101,35 @@ def _end_the_workers_group(train: ModuleType) -> None:
     vars(train)["_train_worker"] = work
 
 
-PATCHES: dict[str, Callable[[ModuleType], None]] = {
-    "allennlp.commands.train": _end_the_workers_group,
-    "allennlp.common.plugins": _skip_importing_everything,
-    "allennlp.common.registrable": _register_on_demand,
-    "allennlp.models.archival": _safe_and_quick_archives,
-    "allennlp.common.logging": _keep_parameter_dump_off_the_terminal,
-    "allennlp.training.learning_rate_schedulers.pytorch_lr_schedulers": _drop_verbose,
+def _read_trees_anywhere(tree_bank: ModuleType) -> None:
+    """NLTK opens only files below the folders on its data path. The user's file is there while it is read."""
+    stock = tree_bank.BracketParseCorpusReader
+
+    def reader(root: str, fileids: list[str]) -> SimpleNamespace:
+        import nltk
+
+        nltk.data.path.append(root := str(Path(root).absolute()))
+        try:
+            trees = list(stock(root=root, fileids=fileids).parsed_sents())
+        finally:
+            nltk.data.path.remove(root)
+        return SimpleNamespace(parsed_sents=lambda: trees)
+
+    vars(tree_bank)["BracketParseCorpusReader"] = reader
+
+
+PATCHES: dict[str, list[Callable[[ModuleType], None]]] = {
+    "allennlp.commands.diff": [for_torch.compare_integers],
+    "allennlp.commands.train": [_end_the_workers_group, carried.store_while_training],
+    "allennlp.common.cached_transformers": [for_transformers.load_as_before],
+    "allennlp.common.file_utils": [for_torch.cache_tensors_readably],
+    "allennlp.common.logging": [_keep_parameter_dump_off_the_terminal],
+    "allennlp.common.plugins": [_skip_importing_everything],
+    "allennlp.common.registrable": [_register_on_demand],
+    "allennlp.models.archival": [_safe_and_quick_archives, carried.read_while_loading],
+    "allennlp.modules.transformer.transformer_module": [for_transformers.read_safetensors],
+    "allennlp.training.checkpointer": [for_torch.resume_with_numpy_numbers],
+    "allennlp.training.gradient_descent_trainer": [for_torch.clip_sparse_gradients],
+    "allennlp.training.learning_rate_schedulers.pytorch_lr_schedulers": [for_torch.drop_verbose],
+    "allennlp_models.structured_prediction.dataset_readers.penn_tree_bank": [_read_trees_anywhere],
 }
