@@ -1,107 +1,124 @@
 """The routes."""
 
-import asyncio
-import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from mc_reader.datasets.json_values import json_values
-from mc_reader.datasets.requests import parse_request
-from mc_reader.documents.extraction import read_document
+from fastapi import FastAPI, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
+from pydantic import TypeAdapter, ValidationError
+from starlette.exceptions import HTTPException
+
+from mc_reader.documents.kinds import BY_SUFFIX
 from mc_reader.errors import InputError
-from mc_reader.extras import needing
-from mc_reader.files import decode, file_error
+from mc_reader.files import decode
 from mc_reader.reading.options import Options
 from mc_reader.reading.reader import Reader
+from mc_reader.reading.results import Result
+from mc_reader.serving import jobs, limits
+from mc_reader.serving.access import Access, Gate
 from mc_reader.serving.batcher import Batcher
-from mc_reader.serving.schemas import ANSWER_OPERATION, MAX_BODY_BYTES, MAX_REQUESTS
+from mc_reader.serving.exchanges import Exchanges, refusal
+from mc_reader.serving.lanes import Lanes
+from mc_reader.serving.messages import Asking, Fault, Health, PassageQuestion, Sources, Text
+from mc_reader.serving.openapi import Description
+from mc_reader.serving.questions import Questions, Settings, alone, listed, one_value
+from mc_reader.serving.replies import RefusedError, json_bytes
+from mc_reader.serving.spool import Spool
 
 _PAGE = Path(__file__).parent / "page"
-_POLICY = {"Content-Security-Policy": "default-src 'self'; img-src data:"}
+_POLICY = {"Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"}
+_ASKING = {key: TypeAdapter(shape) for key, shape in Asking.__annotations__.items()}
+_EXAMPLE = {"question": "Who built the mill?", "passage": "The mill was built by Ada Fenn in 1821."}
+_FileName = Annotated[str, Query(description="The file's name, whose suffix gives its kind.")]
 
 
-class _TooLargeError(InputError):
-    pass
+def create_app(reader: Reader, defaults: Options, access: Access) -> FastAPI:
+    lanes, batcher = Lanes(reader), Batcher(reader.answer_examples)
+    exchange, description = Exchanges(), Description()
 
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        lanes.start()
+        yield
+        lanes.stop()
 
-def create_app(reader: Reader) -> Any:
-    with needing("serve"):
-        from fastapi import FastAPI, Request, Response
-        from fastapi.responses import FileResponse
-        from fastapi.staticfiles import StaticFiles
+    app = FastAPIOffline(
+        title="mc-reader",
+        summary="Finds the span of a text that answers a question.",
+        redoc_url=None,
+        static_url="/swagger",
+        swagger_ui_parameters={"tryItOutEnabled": True},
+        lifespan=lifespan,
+        exception_handlers={HTTPException: _refuse_route, RequestValidationError: _refuse_address},
+    )
+    app.add_middleware(Gate, access=access)
 
-    app = FastAPI(title="mc-reader", summary="Finds the span of a passage that answers a question.", redoc_url=None)
-    batcher = Batcher(reader)
-    one_extraction = asyncio.Lock()  # PDFium must not be called from two threads at once.
+    def settings_of(request: Request) -> Settings:
+        query: dict[str, Any] = {key: text for key, text in request.query_params.items() if key in _ASKING}
+        for key, text in query.items():
+            with suppress(ValidationError):  # The text stays, and `Options` says what is wrong with it.
+                query[key] = _ASKING[key].validate_python(text)
+        return Settings(defaults=defaults, query=query)
 
-    def respond(value: Any, status: int = 200) -> Response:
-        return Response(json.dumps(value), status, media_type="application/json")
-
-    @app.exception_handler(InputError)
-    async def refuse(_: Request, error: InputError) -> Response:
-        return respond({"error": str(error)}, 413 if isinstance(error, _TooLargeError) else 422)
-
-    @app.post("/answer", openapi_extra=ANSWER_OPERATION)
+    @app.post(
+        "/answer",
+        openapi_extra=description.operation(
+            takes=PassageQuestion | list[PassageQuestion],
+            example=_EXAMPLE,
+            asking=True,
+            gives=Result | list[Result | Fault],
+        ),
+    )
     async def answer(request: Request) -> Response:
-        """Answers one request, or a list of them."""
-        body = await _body(request)
-        return respond(await _answer(batcher, body, request.query_params.get("top_k")))
+        """Answers a question on a passage, or a list of them. In a list, a faulty request gets an error record."""
 
-    @app.post("/extract")
-    async def extract_text(request: Request, name: str) -> Response:
-        """The body is a text, Markdown, HTML or PDF file of that name. Gives `{"text": ...}`."""
-        body = await _body(request)
-        async with one_extraction:
-            document = await asyncio.to_thread(read_document, name, body)
-        if not document.text:
-            raise file_error(name, "; ".join(document.notices))
-        return respond({"text": document.text})
+        async def work(body: Spool) -> bytes | Spool:
+            settings = settings_of(request)
+            if body.size <= limits.MAX_SHORT_BYTES:
+                questions = Questions.parse(one_value(decode(bytes(body))), settings)
+                if questions.answers_wanted() <= limits.MAX_SHORT_ANSWERS:
+                    outcomes = await batcher.answer(questions.entries)
+                    if questions.is_list:
+                        return json_bytes([listed(outcome, index) for index, outcome in enumerate(outcomes)])
+                    return json_bytes(alone(*outcomes))
+            return await lanes.run(partial(jobs.answer, settings), body)
 
-    @app.get("/health")
-    async def health() -> dict[str, str]:
-        return {"status": "ok"}
+        return await exchange(request, limits.MAX_BODY_BYTES, work)
+
+    @app.post("/extract", openapi_extra=description.operation(takes=bytes, gives=Text))
+    async def extract(request: Request, name: _FileName) -> Response:
+        """Gives the text of the file that is sent as the body."""
+        return await exchange(request, limits.MAX_BODY_BYTES, partial(lanes.run, partial(jobs.extract, name)))
+
+    @app.get("/sources", openapi_extra=description.operation(gives=Sources))
+    async def sources() -> Response:
+        """Says what can be asked: the folder, if one is served, and the kinds of file."""
+        return Response(json_bytes(Sources(folder=None, suffixes=list(BY_SUFFIX))), media_type="application/json")
+
+    @app.get("/health", openapi_extra=description.operation(gives=Health) | {"security": []})
+    async def health() -> Response:
+        return Response(json_bytes(Health(status="ok")), media_type="application/json")
 
     @app.get("/", include_in_schema=False)
     async def page() -> Response:
         return FileResponse(_PAGE / "index.html", headers=_POLICY)
 
     app.mount("/page", StaticFiles(directory=_PAGE))
+    description.add_to(app, needs_token=bool(access.token))
     return app
 
 
-async def _body(request: Any) -> bytes:
-    size, chunks = 0, []
-    if int(request.headers.get("content-length", 0)) <= MAX_BODY_BYTES:
-        async for chunk in request.stream():
-            chunks.append(chunk)
-            size += len(chunk)
-            if size > MAX_BODY_BYTES:
-                break
-        else:
-            return b"".join(chunks)
-    raise _TooLargeError(f"the body is over the limit of {MAX_BODY_BYTES:,} bytes")
+async def _refuse_route(request: Request, error: HTTPException) -> Response:
+    response = refusal(RefusedError(f"{error.detail.lower()}; /docs lists the routes", error.status_code))
+    response.headers.update(error.headers or {})
+    return response
 
 
-async def _answer(batcher: Batcher, body: bytes, top_k_text: str | None) -> Any:
-    values = [value for _, value in json_values(decode(body))]
-    if len(values) != 1:
-        raise InputError("the body must be one JSON object, or one list of them")
-    value: Any = values[0]
-    top_k: Any = value.get("top_k", 1) if isinstance(value, dict) else 1
-    if top_k_text is not None:
-        top_k = int(top_k_text) if top_k_text.isdecimal() and len(top_k_text) < 10 else top_k_text
-    Options(top_k=top_k)
-    if not isinstance(value, list):
-        parse_request(value)
-        return (await batcher.answer([value], top_k, len(body)))[0]
-    if len(value) > MAX_REQUESTS:
-        raise _TooLargeError(f"the list is over the limit of {MAX_REQUESTS:,} requests")
-    faults = {}
-    for index, record in enumerate(value):
-        try:
-            parse_request(record)
-        except InputError as error:
-            faults[index] = {"id": error.id, "error": f"request {index}: {error}"}
-    good = [record for index, record in enumerate(value) if index not in faults]
-    results = iter(await batcher.answer(good, top_k, len(body)))
-    return [faults.get(index) or next(results) for index in range(len(value))]
+async def _refuse_address(_: Request, error: RequestValidationError) -> Response:
+    return refusal(InputError("; ".join(f"the address needs ?{each['loc'][-1]}=..." for each in error.errors())))

@@ -2,22 +2,39 @@
 
 import socket
 
+import uvicorn
+from fastapi import FastAPI
+
 from mc_reader.errors import InputError
-from mc_reader.extras import needing
-from mc_reader.reading.reader import Reader
-from mc_reader.serving.app import create_app
-from mc_reader.serving.schemas import MAX_OPEN_REQUESTS
+from mc_reader.serving.connections import Connection
+from mc_reader.serving.limits import MAX_CONNECTIONS
 
 
-def serve(reader: Reader, host: str, port: int) -> None:
-    with needing("serve"):
-        import uvicorn
-    config = uvicorn.Config(create_app(reader), log_level="warning", limit_concurrency=MAX_OPEN_REQUESTS)
+def listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:
         raise InputError(f"cannot listen on {host}, port {port}: {error}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-    print(f"Serving on {address} (API docs: {address}/docs)", flush=True)
-    uvicorn.Server(config).run([listener])
+    return listener
+
+
+def address_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def server_for(app: FastAPI) -> uvicorn.Server:
+    _allow_open_files(8 * MAX_CONNECTIONS)
+    return uvicorn.Server(uvicorn.Config(app, http=Connection, ws="none", lifespan="on", log_level="warning"))
+
+
+def _allow_open_files(count: int) -> None:
+    """Each connection may also have two temporary files, and many systems begin with a limit of 256 or 1,024."""
+    try:
+        import resource
+    except ModuleNotFoundError:  # Windows has no such limit.
+        return
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < count:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (count if hard < 0 else min(count, hard), hard))

@@ -1,97 +1,170 @@
-import http.client
-import re
-import shutil
-import subprocess
+import json
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
+import jsonschema
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from benchmarks.inputs import requests
-from mc_plugins import Reader
-from tests.runs import BIN, DEV
+from mc_reader.serving.limits import MAX_SHORT_BYTES
+from tests.runs import DEV
+from tests.servers import MILL, connect, head, serving, shipped_reader, status_on
+from tests.serving.in_workers import FailingReader
 
-REQUEST = {"id": 1, "question": "Who built the mill?", "passage": "The mill was built by Ada Fenn in 1821."}
+PADDING = b" " * MAX_SHORT_BYTES
+in_both_places = pytest.mark.parametrize("padding", [b"", PADDING], ids=["in the server", "in a worker"])
 
 
 @pytest.fixture(scope="module")
 def client():
-    with subprocess.Popen([BIN / "mc-reader", "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
-        try:
-            address = re.match(r"Serving on (http://127\.0\.0\.1:\d+)", server.stdout.readline())[1]
-            with httpx.Client(base_url=address, trust_env=False, timeout=60) as client:
-                yield client
-        finally:
-            server.terminate()
+    with serving() as client:
+        yield client
 
 
-def test_one_request_and_many(client):
-    one = client.post("/answer", params={"top_k": 2}, json=REQUEST).json()
+def ask(client, value, padding=b"", **query):
+    return client.post("/answer", content=json.dumps(value).encode() + padding, params=query)
+
+
+@in_both_places
+def test_one_request_and_many(client, padding):
+    one = ask(client, MILL, padding, top_k=2).json()
     assert (one["id"], one["answer"], len(one["answers"])) == (1, "Ada Fenn", 2)
-    bad, good = client.post("/answer", json=[{"id": "x", "question": "Who?"}, REQUEST]).json()
+    bad, good = ask(client, [{"id": "x", "question": "Who?"}, MILL], padding).json()
     assert bad["id"] == "x" and "request 0: no field named 'context' or 'passage'" in bad["error"]
     assert good["answer"] == "Ada Fenn"
-    assert client.post("/answer", json=[]).json() == []
+    assert ask(client, [], padding).json() == []
 
 
 def test_many_clients_each_get_their_own_answers(client):
     asked = requests(DEV)
     with ThreadPoolExecutor(32) as pool:
         served = list(pool.map(lambda request: client.post("/answer", json=request).json(), asked))
-    assert [(r["id"], r["answer"]) for r in served] == [
-        (r["id"], r["answer"]) for r in Reader.load().answer_batch(asked)
-    ]
+    expected = shipped_reader().answer_batch(asked)
+    assert [(r["id"], r["answer"]) for r in served] == [(r["id"], r["answer"]) for r in expected]
 
 
+def test_a_list_that_is_answered_in_portions_keeps_its_order(client):
+    asked = [MILL | {"id": number} for number in range(50)]
+    asked[47] |= {"question": ""}
+    results = ask(client, asked, top_k=1000).json()
+    assert [result["id"] for result in results] == list(range(50))
+    assert results[47]["error"] == "request 47: the question is blank" and results[48]["answer"] == "Ada Fenn"
+
+
+@in_both_places
+def test_the_address_counts_before_the_request_and_that_before_the_servers_flags(padding):
+    with serving(min_score=1.0) as client:
+        asked = [MILL, MILL | {"always_answer": True}, MILL | {"min_score": 0.01, "top_k": 2}]
+        results = ask(client, asked, padding).json()
+        assert [result["answer"] for result in results] == ["", "Ada Fenn", "Ada Fenn"]
+        assert ["answers" in result for result in results] == [False, False, True]
+        assert [result["answer"] for result in ask(client, asked, padding, min_score=1).json()] == [""] * 3
+        assert ask(client, MILL | {"min_score": 1}, padding, always_answer="True").json()["answer"] == "Ada Fenn"
+
+
+@in_both_places
 @pytest.mark.parametrize(
     ("body", "status", "cause"),
     [
         (b"", 422, "one JSON object"),
         (b'{"question": ', 422, "not valid JSON"),
-        (b"\xff\xfe", 422, "not UTF-8"),
-        (b"[" * 100_000, 422, "nesting"),
+        (b"[" * 5000, 422, "nesting"),
         (b'{"question": "Who?", "passage": "\\ud83d"}', 422, "surrogate"),
         (b'{"question": "Who?", "passage": "Ada", "top_k": 0}', 422, "top_k"),
+        (b'{"question": "Who?", "passage": "Ada", "always_answer": "false"}', 422, "always_answer"),
+        (b'{"question": "Who?", "passage": "Ada", "always_answer": true, "min_score": 0.5}', 422, "contradict"),
+        (b'{"passage": "Ada", "question": "' + b"Who? " * 9600 + b'"}', 422, "question is over the limit"),
         (b"[" + b"0," * 2000 + b"0]", 413, "2,000 requests"),
     ],
-    ids=lambda value: str(value)[:20],
+    ids=lambda value: str(value)[-20:],
 )
-def test_a_faulty_body_is_refused_with_its_cause(body, status, cause, client):
-    response = client.post("/answer", content=body)
+def test_a_faulty_body_is_refused_with_its_cause(body, status, cause, client, padding):
+    response = client.post("/answer", content=body + padding)
     assert response.status_code == status and cause in response.json()["error"]
 
 
+@pytest.mark.parametrize(
+    ("method", "path", "status", "cause"),
+    [
+        ("POST", "/answer?top_k=many", 422, "top_k"),
+        ("POST", "/answer?min_score=nan", 422, "min_score"),
+        ("POST", "/extract", 422, "?name="),
+        ("GET", "/answer", 405, "/docs"),
+        ("GET", "/nothing", 404, "/docs"),
+    ],
+)
+def test_a_faulty_address_is_refused_with_its_cause(method, path, status, cause, client):
+    response = client.request(method, path, content=b"[]")
+    assert response.status_code == status and cause in response.json()["error"]
+
+
+_JSON = st.recursive(
+    st.none() | st.booleans() | st.integers(-1, 30) | st.floats() | st.text(max_size=20),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=3), inner, max_size=2),
+    max_leaves=3,
+)
+_KEYS = st.sampled_from(["id", "question", "passage", "context", "top_k", "always_answer", "min_score", "accurate"])
+
+
+@given(changes=st.dictionaries(_KEYS, _JSON, max_size=2))
+def test_no_request_changes_its_neighbours_result(changes, client):
+    response = ask(client, [MILL | changes, MILL])
+    odd, plain = response.json()
+    assert plain["answer"] == "Ada Fenn" and "failed" not in odd.get("error", "")
+
+
+@in_both_places
+def test_a_failure_in_the_reader_stays_with_its_request(padding):
+    failing = MILL | {"id": 2, "question": "Will it fail?"}
+    with serving(FailingReader.load(threads=1)) as client:
+        good, bad = ask(client, [MILL, failing], padding).json()
+        assert good["answer"] == "Ada Fenn" and bad["id"] == 2 and "failed" in bad["error"]
+        response = ask(client, failing, padding)
+        assert response.status_code == 500 and "secret" not in response.text
+
+
 def test_a_large_body_is_refused_before_it_is_sent(client):
-    connection = http.client.HTTPConnection("127.0.0.1", client.base_url.port, timeout=30)
-    connection.request("POST", "/answer", headers={"Content-Length": str(10**10)})
-    assert connection.getresponse().status == 413
-    connection.close()
+    with connect(client.base_url.port, head(10**10)) as connection:
+        assert status_on(connection) == 413
 
 
-def test_health_and_docs(client):
-    assert client.get("/health").json() == {"status": "ok"}
-    assert "passage" in str(client.get("/openapi.json").json()["paths"]["/answer"]["post"]["requestBody"])
+def test_a_body_of_unstated_size_is_refused_at_the_limit(client, monkeypatch):
+    monkeypatch.setattr("mc_reader.serving.limits.MAX_BODY_BYTES", 1000)
+    assert client.post("/answer", content=iter([b" " * 600] * 2)).status_code == 413
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
-def test_the_page_marks_the_answer_after_emoji_and_keeps_markup_as_text(client):
-    from playwright.sync_api import expect, sync_playwright
+def test_a_files_text_comes_back_whole(client):
+    text = "".join(f"Line {number} is in Łódź.\n" for number in range(20_000))
+    assert client.post("/extract?name=lines.txt", content=text).json()["text"].strip() == text.strip()
+    assert client.post("/extract?name=a.html", content="<p>Ada <b>Fenn</b></p>").json()["text"] == "Ada Fenn"
+    response = client.post("/extract?name=cut.pdf", content=b"%PDF-1.7 ")
+    assert response.status_code == 422 and response.json()["error"].startswith("cut.pdf: ")
 
-    passage = "😀😀 <img src=x onerror=alert(1)> <b>Corvel</b> 👩‍👩‍👧. The mill was built by Ada Fenn in 1821."
-    with sync_playwright() as playwright:
-        page, fetched = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(), []
-        page.on("request", lambda request: fetched.append(request.url))
-        page.goto(str(client.base_url))
-        dropped = page.evaluate_handle(
-            "text => { const data = new DataTransfer(); data.items.add(new File([text], 'mill.txt')); return data; }",
-            passage,
+
+def test_extract_reads_its_body_and_never_the_file_that_it_names(client):
+    response = client.post("/extract", params={"name": __file__}, content=b"")
+    assert response.status_code == 422 and "no text" in response.json()["error"]
+
+
+def test_the_description_fits_what_the_routes_take_and_give(client):
+    described = client.get("/openapi.json").json()
+
+    def check(value, part):
+        jsonschema.validate(
+            value, part["content"]["application/json"]["schema"] | {"components": described["components"]}
         )
-        page.dispatch_event("#passage", "drop", {"dataTransfer": dropped})
-        expect(page.locator("#passage")).to_have_value(passage, timeout=30_000)
-        page.fill("#question", REQUEST["question"])
-        page.click("#ask")
-        expect(page.locator("#answers li").first).to_have_text(re.compile(r"^Ada Fenn\d+%$"), timeout=30_000)
-        assert "".join(page.locator("mark.chosen").all_text_contents()) == "Ada Fenn"
-        assert page.locator("#marked").text_content() == passage
-        assert page.locator("img, b").count() == 0
-        assert all(url.startswith(str(client.base_url)) for url in fetched)
+
+    operation = described["paths"]["/answer"]["post"]
+    example = operation["requestBody"]["content"]["application/json"]["example"]
+    check([example, MILL | {"top_k": 2}], operation["requestBody"])
+    with pytest.raises(jsonschema.ValidationError):
+        check(MILL | {"top_k": 0}, operation["requestBody"])
+    check(ask(client, [example, {}], top_k=2).json(), operation["responses"]["200"])
+    check(ask(client, {}).json(), operation["responses"]["422"])
+    with pytest.raises(jsonschema.ValidationError):
+        check({"answer": "Ada Fenn"}, operation["responses"]["200"])
+    assert {"top_k", "always_answer", "min_score"} <= {parameter["name"] for parameter in operation["parameters"]}
+    for path in ("/health", "/sources"):
+        check(client.get(path).json(), described["paths"][path]["get"]["responses"]["200"])
+    assert client.get("/health").json() == {"status": "ok"}

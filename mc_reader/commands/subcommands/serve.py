@@ -1,19 +1,44 @@
 """`mc-reader serve`."""
 
 import argparse
+import os
 
-from mc_reader.commands.asking import add_asking_arguments, load_reader
+from mc_reader.commands.asking import add_asking_arguments, asking_options, load_reader
+from mc_reader.extras import needing
 
 
 def add_to(commands: argparse._SubParsersAction) -> None:
-    parser = commands.add_parser("serve", help="run the HTTP API and its web page")
+    parser = commands.add_parser(
+        "serve",
+        help="run the HTTP API and its web page",
+        epilog="With MC_READER_TOKEN set, clients must send that token. "
+        "A folder that other machines can reach always needs one: if it is not set, one is made and printed.",
+    )
     add_asking_arguments(parser)
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: this machine only)")
     parser.add_argument("--port", type=int, default=8000, help="(default: 8000)")
+    parser.add_argument(
+        "--allow-host",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a further name by which clients reach the server, such as a proxy's; may be repeated",
+    )
     parser.set_defaults(run=_serve)
 
 
 def _serve(args: argparse.Namespace) -> None:
-    from mc_reader.serving.server import serve
+    with needing("serve"):
+        from mc_reader.serving.access import TOKEN_VARIABLE, Access
+        from mc_reader.serving.app import create_app
+        from mc_reader.serving.server import address_of, listen, server_for
 
-    serve(load_reader(args), args.host, args.port)
+    defaults, token = asking_options(args), os.environ.get(TOKEN_VARIABLE)
+    with listen(args.host, args.port) as listener:
+        access = Access.of_server(args.host, listener.getsockname()[0], args.allow_host, token, False)
+        server = server_for(create_app(load_reader(args), defaults, access))
+        address = address_of(listener)
+        print(f"Serving on {address} (API docs: {address}/docs)", flush=True)
+        if access.token and not token:
+            print(f"Clients need a token. This link holds it: {address}/#token={access.token}", flush=True)
+        server.run([listener])

@@ -1,0 +1,133 @@
+"""A process that does one job at a time for the server, which can measure it, slow it down and kill it.
+
+The two talk in pickles. The server sends the reader, and then for each job the job, its body's size, and the body's
+raw bytes. The worker replies with chunks of bytes, and then with None or the job's `RefusedError`.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import IO, Any, NamedTuple
+
+import psutil
+
+from mc_reader.reading.reader import Reader
+from mc_reader.serving.replies import RefusedError, as_refusal
+from mc_reader.serving.spool import CHUNK_BYTES, Spool
+
+Job = Callable[[Reader, Callable[[], bytes]], Iterable[bytes]]
+"""From the reader and a function that reads the body, to the reply. A job that drops the body frees its memory."""
+
+
+class Usage(NamedTuple):
+    seconds: float
+    """Of CPU time, since the job began."""
+    megabytes: float
+    """Beyond what the process took before its first job."""
+
+
+class Worker:
+    """The server's end. No method blocks: the pipes are worked by a thread."""
+
+    def __init__(self, pickled_reader: bytes) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],  # -P: the current folder may hold anybody's files.
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            process_group=0 if os.name == "posix" else None,  # Ctrl-C is for the server alone.
+        )
+        assert self._process.stdin and self._process.stdout
+        self._requests, self._replies = self._process.stdin, self._process.stdout
+        self._meter = psutil.Process(self._process.pid)
+        self._seconds_before: float | None = None
+        self._bytes_before: int | None = None
+        self._thread = ThreadPoolExecutor(1)
+        self._thread.submit(self._load, pickled_reader)
+
+    def begin(self, job: Job, body: Spool) -> Future[Spool]:
+        self._seconds_before = None
+        return self._thread.submit(self._exchange, job, body)
+
+    def usage(self) -> Usage:
+        with suppress(psutil.Error):
+            if self._seconds_before is not None and self._bytes_before is not None:
+                grown = self._meter.memory_info().rss - self._bytes_before
+                return Usage(self._cpu_seconds() - self._seconds_before, grown / 1e6)
+        return Usage(0, 0)
+
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def set_niceness(self, niceness: int) -> None:
+        """Of the whole group, since on Linux each thread has its own."""
+        if hasattr(os, "setpriority"):
+            with suppress(OSError):  # It has ended, or the server was started nicer than this.
+                os.setpriority(os.PRIO_PGRP, self._process.pid, niceness)
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._thread.submit(self._process.communicate)  # Closes the pipes, and collects the process.
+        self._thread.shutdown(wait=False)
+
+    def _cpu_seconds(self) -> float:
+        return sum(self._meter.cpu_times()[:2])
+
+    def _load(self, pickled_reader: bytes) -> None:
+        self._requests.write(pickled_reader)
+        self._requests.flush()
+        pickle.load(self._replies)
+        self._bytes_before = self._meter.memory_info().rss
+
+    def _exchange(self, job: Job, body: Spool) -> Spool:
+        reply = Spool()
+        try:
+            self._seconds_before = self._cpu_seconds()
+            pickle.dump((job, body.size), self._requests)
+            self._requests.writelines(body)
+            self._requests.flush()
+            while isinstance(message := pickle.load(self._replies), bytes):
+                reply.write(message)
+        except (OSError, EOFError, pickle.UnpicklingError, psutil.Error) as error:
+            self._process.kill()
+            self._process.wait()
+            raise RefusedError("the process that worked on this request ended unexpectedly", 500) from error
+        if message:
+            raise message
+        return reply
+
+
+def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
+    def send(message: object) -> None:
+        pickle.dump(message, replies)
+        replies.flush()
+
+    reader = pickle.load(requests)
+    reader.answer("What is loaded by now?", "By now, all that answering needs is loaded.")
+    send(None)
+    while True:
+        job, size = pickle.load(requests)
+        for message in _messages(job, reader, [requests.read(size)].pop):
+            send(message)
+
+
+def _messages(job: Job, reader: Reader, body: Callable[[], bytes]) -> Iterator[Any]:
+    try:
+        for piece in job(reader, body):
+            for offset in range(0, len(piece), CHUNK_BYTES):
+                yield piece[offset : offset + CHUNK_BYTES]
+    except Exception as error:
+        yield as_refusal(error)
+    else:
+        yield None
+
+
+if __name__ == "__main__":
+    pipe = os.dup(sys.stdout.fileno())
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a library prints must not get among the replies.
+    with suppress(EOFError, BrokenPipeError), os.fdopen(pipe, "wb") as to_server:  # Ends when the server has gone.
+        _serve(sys.stdin.buffer, to_server)

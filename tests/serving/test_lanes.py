@@ -1,0 +1,91 @@
+import asyncio
+import os
+from functools import partial
+
+import psutil
+import pytest
+
+from mc_reader import InputError
+from mc_reader.serving.lanes import Lane, Lanes
+from mc_reader.serving.spool import Spool
+from tests.servers import wait_until
+from tests.serving import in_workers as jobs
+
+QUICK = Lane(width=1, body_bytes=100, seconds=0.05, megabytes=20, niceness=0)
+SLOW = Lane(width=1, body_bytes=10**7, seconds=0.4, megabytes=60, niceness=19)
+LARGE = b"x" * 101
+
+
+def with_lanes(test):
+    """Runs `test(run, folder)` in an event loop, where `run(job, body)` begins a job and gives its task."""
+
+    def wrapped(tmp_path):
+        lanes = Lanes(jobs.NoReader(), [QUICK, SLOW])
+
+        async def run(job, content):
+            body = Spool()
+            body.write(content)
+            return bytes(await lanes.run(job, body))
+
+        try:
+            asyncio.run(test(lambda job, content=b"": asyncio.create_task(run(job, content)), tmp_path))
+        finally:
+            lanes.stop()
+
+    return wrapped
+
+
+async def until(condition):
+    await asyncio.to_thread(wait_until, condition)
+
+
+@with_lanes
+async def test_a_small_job_does_not_wait_for_a_large_one(run, folder):
+    content = os.urandom(1_000_000)
+    large, next_large = run(partial(jobs.wait_for, folder / "go"), LARGE), run(jobs.echo, content)
+    assert await run(jobs.echo, b"small") == b"small"
+    assert not (large.done() or next_large.done())
+    (folder / "go").touch()
+    assert await next_large == content
+
+
+@with_lanes
+async def test_a_small_job_that_proves_long_makes_way_and_goes_on_at_a_low_priority(run, folder):
+    long = run(partial(jobs.wait_for, folder / "go", cpu_seconds=0.1))
+    assert await run(jobs.echo, b"small") == b"small"
+    (folder / "go").touch()
+    assert await long == b"19"
+
+
+@with_lanes
+async def test_a_job_that_finds_the_next_lane_full_makes_way_and_is_done_later(run, folder):
+    large = run(partial(jobs.wait_for, folder / "go"), LARGE)
+    long = run(partial(jobs.wait_for, folder / "go", cpu_seconds=0.1))
+    assert await run(jobs.echo, b"small") == b"small"
+    (folder / "go").touch()
+    assert await large == await long == b"19"
+
+
+@with_lanes
+async def test_work_that_nobody_waits_for_is_killed(run, folder):
+    job = run(partial(jobs.wait_for, folder / "go"))
+    await until(lambda: any(folder.iterdir()))
+    job.cancel()
+    (started,) = folder.iterdir()
+    await until(lambda: not psutil.pid_exists(int(started.name)))
+    assert await run(jobs.echo, b"next") == b"next"
+
+
+@with_lanes
+async def test_a_job_past_the_last_lanes_limits_is_refused(run, folder):
+    for job, limit in ((jobs.spin, "0.4 seconds"), (jobs.grow, "60 MB")):
+        with pytest.raises(InputError, match=limit):
+            await run(job, LARGE)
+
+
+@with_lanes
+async def test_a_crash_fails_its_own_job_alone(run, folder):
+    crashing, following = run(jobs.crash), run(jobs.pid)
+    with pytest.raises(InputError, match="ended unexpectedly"):
+        await crashing
+    assert await following == await run(jobs.pid)
