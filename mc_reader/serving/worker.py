@@ -6,8 +6,6 @@ raw bytes. The worker replies with chunks of bytes, and then with None or the jo
 
 import os
 import pickle
-import subprocess
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -15,6 +13,7 @@ from typing import IO, Any, NamedTuple
 
 import psutil
 
+from mc_reader.processes import pipes_to_parent, start_module
 from mc_reader.reading.reader import Reader
 from mc_reader.serving.replies import RefusedError, as_refusal
 from mc_reader.serving.spool import CHUNK_BYTES, Spool
@@ -34,13 +33,7 @@ class Worker:
     """The server's end. No method blocks: the pipes are worked by a thread."""
 
     def __init__(self, pickled_reader: bytes) -> None:
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],  # -P: the current folder may hold anybody's files.
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            process_group=0 if os.name == "posix" else None,  # Ctrl-C is for the server alone.
-        )
+        self._process = start_module(__name__)
         assert self._process.stdin and self._process.stdout
         self._requests, self._replies = self._process.stdin, self._process.stdout
         self._meter = psutil.Process(self._process.pid)
@@ -127,7 +120,5 @@ def _messages(job: Job, reader: Reader, body: Callable[[], bytes]) -> Iterator[A
 
 
 if __name__ == "__main__":
-    pipe = os.dup(sys.stdout.fileno())
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a library prints must not get among the replies.
-    with suppress(EOFError, BrokenPipeError), os.fdopen(pipe, "wb") as to_server:  # Ends when the server has gone.
-        _serve(sys.stdin.buffer, to_server)
+    with pipes_to_parent() as pipes:
+        _serve(*pipes)
