@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from mc_plugins.analysis import plots
+from mc_plugins.analysis.comparisons import comparisons
 from mc_plugins.analysis.figures import figures
 from mc_plugins.analysis.runs import load_systems
 from mc_plugins.analysis.tables import Table, markdown, tables
@@ -36,7 +36,9 @@ ORDER = [
 def runs(folder: Path) -> list[dict]:
     """The first is the one that the others are compared with."""
     systems = load_systems([folder])
-    return figures(sorted(systems, key=lambda each: ORDER.index(each.name) if each.name in ORDER else len(ORDER)))
+    systems.sort(key=lambda each: ORDER.index(each.name) if each.name in ORDER else len(ORDER))
+    (comparison,) = comparisons(systems)
+    return figures(comparison)
 
 
 def ablation(folder: Path) -> Table:
@@ -59,6 +61,3 @@ def page(text: str, found: list[dict]) -> str:
 if __name__ == "__main__":
     found, path = runs(RESULTS), DOCS / "results.md"
     path.write_text(page(path.read_text(encoding="utf-8"), found), encoding="utf-8")
-    (DOCS / "images/curves.png").write_bytes(plots.curves(found))
-    (DOCS / "images/by_type.png").write_bytes(plots.bars(found, "by_type", "Question type"))
-    (DOCS / "images/by_length.png").write_bytes(plots.bars(found, "by_answer_words", "Words in the first gold answer"))

@@ -1,4 +1,7 @@
-"""A real browser. A test module that has `pytest_plugins = ["tests.browser"]` gets these fixtures."""
+"""A real browser. A test module that has `pytest_plugins = ["tests.browser"]` gets these fixtures.
+
+PYTEST_DONT_REWRITE, since a module may import `PHONE` before pytest sees that line.
+"""
 
 import os
 import shutil
@@ -29,4 +32,4 @@ def page(browser):
         tab = context.new_page()
         tab.on("pageerror", lambda error: errors.append(error))
         yield tab
-    assert not errors
+    assert not errors, errors

@@ -5,7 +5,6 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from mc_plugins.analysis.figures import LONG_SPAN_WORDS
 from mc_plugins.analysis.runs import System
@@ -18,42 +17,54 @@ _CONTEXT_CHARACTERS = 160
 def example_sections(
     systems: Sequence[System], examples: Mapping[str, Example], chosen: Sequence[str]
 ) -> dict[str, list]:
-    """The systems must have answered the same questions."""
-    ids = np.array(systems[0].questions["id"])
-
-    def column(name: str) -> NDArray:
-        return np.array([system.questions[name] for system in systems])
-
-    def spread(wanted: ArrayLike) -> list[int]:
-        found = np.flatnonzero(wanted)
-        return found[np.linspace(0, len(found) - 1, min(len(found), _EXAMPLES_OF_A_KIND)).astype(int)].tolist()
-
-    sections = {
-        "Chosen questions": np.flatnonzero(np.isin(ids, chosen)).tolist(),
-        "The runs disagree": spread(np.ptp(column("f1"), axis=0) == 1),
-        "Every run is wrong": spread(column("f1").max(axis=0) == 0),
-        "End before start, if each were chosen alone": spread(
-            column("crossed")[[each.chooses_ends_alone for each in systems]].any(axis=0)
-        ),
-        "Very long spans": spread((column("words") > LONG_SPAN_WORDS).any(axis=0)),
+    """The systems must have answered the same questions. Each is shown once, under the first heading that fits it."""
+    asked = [examples[name] for name in systems[0].questions["id"]]
+    f1, words = (np.array([system.questions[name] for system in systems]) for name in ("f1", "words"))
+    crossed = [system.questions["crossed"] for system in systems if system.chooses_ends_alone]
+    kinds = {
+        "The runs disagree": np.ptp(f1, axis=0) == 1,
+        "Every run is wrong" if len(systems) > 1 else "Wrong": f1.max(axis=0) == 0,
+        "Partly right": ((f1 > 0) & (f1 < 1)).any(axis=0),
+        "End before start, if each were chosen alone": np.any(crossed, axis=0),
+        "Very long spans": (words > LONG_SPAN_WORDS).any(axis=0),
     }
+    sections = {"Chosen questions": [index for index, example in enumerate(asked) if example.id in chosen]}
+    shown = {_text(asked[index]) for index in sections["Chosen questions"]}
+    for title, wanted in kinds.items():
+        fresh = {_text(asked[index]): index for index in np.flatnonzero(wanted) if _text(asked[index]) not in shown}
+        sections[title] = _spread(list(fresh.values()))
+        shown |= {_text(asked[index]) for index in sections[title]}
     return {
-        title: [_example(systems, examples[ids[index]], index) for index in indices]
+        title: [_example(systems, asked[index], index) for index in indices]
         for title, indices in sections.items()
         if indices
     }
 
 
+def _text(example: Example) -> tuple[str, str]:
+    """Data sets have the same question under several ids."""
+    return example.question, example.passage
+
+
+def _spread(indices: list[int]) -> list[int]:
+    """The middles of equal parts. The file's first and last passages would turn up under every heading."""
+    parts = np.array_split(indices, _EXAMPLES_OF_A_KIND)
+    return [int(part[len(part) // 2]) for part in parts if len(part)]
+
+
 def _example(systems: Sequence[System], example: Example, index: int) -> dict[str, Any]:
+    """Runs that gave the same span share one copy of the passage."""
     gold = range(example.answers[0].start, example.answers[0].end) if example.answers else range(0)
-    answers = []
+    answers: dict[range, dict[str, Any]] = {}
     for system in systems:
         found = {name: values[index] for name, values in system.questions.items()}
-        parts = _marked(example.passage, range(found["start"], found["end"]), gold)
-        crossed = found["crossed"] and system.chooses_ends_alone
-        answers.append(found | {"name": system.name, "parts": parts, "crossed": crossed})
+        span = range(found["start"], found["end"])
+        answer = {"f1": found["f1"], "declined": not span, "parts": _marked(example.passage, span, gold), "runs": []}
+        run = {"name": system.name, "score": found["score"], "crossed": system.chooses_ends_alone and found["crossed"]}
+        answers.setdefault(span, answer)["runs"].append(run)
     golds = list(dict.fromkeys(answer.text for answer in example.answers))
-    return {"id": example.id, "question": example.question, "golds": golds, "answers": answers}
+    ranked = sorted(answers.values(), key=lambda answer: -answer["f1"])
+    return {"id": example.id, "question": example.question, "golds": golds, "answers": ranked}
 
 
 def _marked(passage: str, predicted: range, gold: range) -> list[tuple[str, bool, bool]]:

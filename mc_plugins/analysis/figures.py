@@ -1,36 +1,44 @@
 """A report's numbers. Scores are in per cent."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mc_plugins.analysis.comparisons import Comparison
+from mc_plugins.analysis.differences import PairedBootstrap
 from mc_plugins.analysis.runs import System
 
+Figures = dict[str, Any]
 LONG_SPAN_WORDS = 20
 _LENGTHS = {"none": 0, "1": 1, "2": 2, "3": 3, "4-5": 4, "6-8": 6, "9+": 9}
-_RESAMPLES = 10_000
+_METRICS = ("f1", "em")
+_SPLITS = (("train", "training"), ("holdout", "validation"))
 
 
-def figures(systems: Sequence[System]) -> list[dict[str, Any]]:
-    """Differences are against the first system."""
-    return [_figures(system) | {"difference": _difference(system, systems[0])} for system in systems]
+def figures(comparison: Comparison) -> list[Figures]:
+    """A run's `difference` is from the baseline. `f1_against` has that of its F1 from each other run, by name."""
+    systems = comparison.systems
+    shared = {"dev_set": comparison.dev_set and comparison.title, "baseline": systems[0].name, "difference": None}
+    found = [_figures(system) | shared | {"f1_against": {}} for system in systems]
+    if comparison.dev_set and len(systems) > 1:
+        f1, em = (
+            PairedBootstrap([100 * system.per_question(name) for system in systems], systems[0].questions["article"])
+            for name in _METRICS
+        )
+        for each, *pair in zip(found[1:], f1.against(0)[1:], em.against(0)[1:], strict=True):
+            each["difference"] = dict(zip(_METRICS, pair, strict=True))
+        for index, other in enumerate(found):
+            for each, difference in zip(found, f1.against(index), strict=True):
+                if each is not other:
+                    each["f1_against"][other["name"]] = difference
+    return found
 
 
-def paired_bootstrap(differences: NDArray, articles: NDArray) -> tuple[float, float]:
-    """The 95% interval of the mean. Questions on one article are not independent, so articles are resampled."""
-    _, article = np.unique(articles, return_inverse=True)
-    sums, counts = np.bincount(article, differences), np.bincount(article)
-    chance = np.random.default_rng(0)
-    draws = (chance.integers(len(sums), size=len(sums)) for _ in range(_RESAMPLES))
-    low, high = np.percentile([sums[draw].sum() / counts[draw].sum() for draw in draws], [2.5, 97.5])
-    return float(low), float(high)
-
-
-def _figures(system: System) -> dict[str, Any]:
+def _figures(system: System) -> Figures:
     seconds = system.per_epoch("training_seconds")
-    in_bf16 = system.records[0]["config"]["trainer"].get("precision") == "bf16"
+    in_bf16 = system.config["trainer"].get("precision") == "bf16"
+    teacher_seconds = _first(system, "teacher_seconds")
     found = {
         "name": system.name,
         "seeds": len(system.records),
@@ -38,7 +46,10 @@ def _figures(system: System) -> dict[str, Any]:
         "parameters": system.records[0]["parameters"],
         "examples": round(sum(system.per_epoch("training_questions"))),
         "minutes": sum(seconds) / 60,
-        "seconds_per_epoch": float(np.mean(seconds)),
+        "has_teacher": system.config["model"].get("distillation") is not None,
+        "teacher_minutes": teacher_seconds and teacher_seconds / 60,
+        "seconds_per_epoch": sum(seconds) / max(len(seconds), 1),
+        "profile": _first(system, "profile"),
         "train": _scores(system, "training"),
         "holdout": _scores(system, "best_validation"),
         "dev": _scores(system, "test"),
@@ -63,38 +74,28 @@ def _figures(system: System) -> dict[str, Any]:
     return found
 
 
-_SPLITS = (("train", "training"), ("holdout", "validation"))
+def _first(system: System, key: str) -> Any:
+    """Of what does not depend on the seed."""
+    return next((record[key] for record in system.records if record.get(key) is not None), None)
 
 
 def _scores(system: System, prefix: str) -> dict[str, float] | None:
     metrics = [record["metrics"] | _last_training(record) for record in system.records]
-    if f"{prefix}_f1" not in metrics[0]:
+    if any(f"{prefix}_{name}" not in each for each in metrics for name in _METRICS):
         return None
-    return {name: 100 * float(np.mean([each[f"{prefix}_{name}"] for each in metrics])) for name in ("f1", "em")}
+    return {name: 100 * float(np.mean([each[f"{prefix}_{name}"] for each in metrics])) for name in _METRICS}
 
 
 def _last_training(record: dict[str, Any]) -> dict[str, float]:
     """A run that was recovered after its last epoch has these only in that epoch's figures."""
-    return {key: value for key, value in record["epochs"][-1].items() if key.startswith("training_")}
+    return {key: value for last in record["epochs"][-1:] for key, value in last.items() if key.startswith("training_")}
 
 
 def _grouped(system: System, groups: NDArray, names: list[str]) -> dict[str, dict[str, float]]:
-    columns = {name: system.per_question(name) for name in ("f1", "em")}
+    columns = {name: system.per_question(name) for name in _METRICS}
     return {
         str(group): {"questions": int(chosen.sum())}
         | {name: 100 * float(values[chosen].mean()) for name, values in columns.items()}
         for group in names
         if (chosen := groups == group).any()
     }
-
-
-def _difference(system: System, baseline: System) -> dict[str, Any] | None:
-    """None unless both answered the same questions."""
-    if system is baseline or not system.questions or system.questions["id"] != baseline.questions.get("id"):
-        return None
-    found = {}
-    for name in ("f1", "em"):
-        differences = 100 * (system.per_question(name) - baseline.per_question(name))
-        low, high = paired_bootstrap(differences, np.array(system.questions["article"]))
-        found[name] = {"mean": float(differences.mean()), "low": low, "high": high}
-    return found
