@@ -15,12 +15,15 @@ from allennlp.training.callbacks import TrainerCallback
 
 from mc_plugins.analysis.search_space import SearchSpace
 from mc_plugins.errors import TrainingError
+from mc_plugins.training.input_digests import check_unchanged, input_digests
 from mc_plugins.training.launch import launch
+from mc_plugins.training.locks import locked, names_in
+from mc_plugins.training.run_folder import RunFolder
 from mc_reader.atomic import replacing
 from mc_reader.errors import InputError
 from mc_reader.extras import needing
 
-BEST_CONFIG = "best_config.json"
+BEST_CONFIG, _STUDY = "best_config.json", "study.log"
 _SEEDS = {"random_seed": 13370, "numpy_seed": 1337, "pytorch_seed": 133}
 _after_epoch: ContextVar[Callable[[int, float], None] | None] = ContextVar("after_epoch", default=None)
 
@@ -40,29 +43,39 @@ class Sweep:
     def __init__(self, config: Params, space: SearchSpace, folder: Path, seeds: int, packages: list[str]) -> None:
         with needing("research"):
             import optuna
-            from optuna.storages.journal import JournalFileBackend
         if "validation_data_path" not in config:
             raise InputError("a sweep compares runs on the holdout, and this config has none")
         self._optuna, self._space, self._folder, self._seeds, self._packages = optuna, space, folder, seeds, packages
         self._config = config.as_dict(quiet=True)
         self._configured({key: bounds["low"] for key, bounds in space.ranges.items()} | space.grid()[0])
-        if folder.exists() and any(folder.iterdir()) and not (folder / "study.log").exists():
+        if names_in(folder) and not (folder / _STUDY).exists():
             raise InputError(f"{folder}: the folder is not empty, and not that of a sweep")
-        folder.mkdir(parents=True, exist_ok=True)
-        optuna.logging.set_verbosity(optuna.logging.ERROR)
-        storage = optuna.storages.JournalStorage(JournalFileBackend(str(folder / "study.log")))
-        self.study = optuna.create_study(storage=storage, study_name="sweep", direction="maximize", load_if_exists=True)
-        terms = {"config": self._config, "space": space.definition, "seeds": seeds}
-        if self.study.user_attrs.get("terms", terms) != terms:
-            raise InputError(f"{folder}: it holds a sweep with another config, space or number of seeds")
-        self.study.set_user_attr("terms", terms)
 
     def run(self, trials: int | None, seconds: float | None, prune: bool) -> None:
         """Without `trials`, the whole grid. No trial starts after `seconds`."""
-        optuna, study = self._optuna, self.study
-        state = optuna.trial.TrialState
         if trials is None and self._space.ranges:
             raise InputError("a space with a range has no grid: say how many --trials to sample")
+        with locked(self._folder) as lock:
+            self._open_study(lock)
+            self._optimize(trials, seconds, prune)
+
+    def _open_study(self, lock: Any) -> None:
+        """Optuna's own lock is a symbolic link, for which Windows asks a privilege, and it outlives a killed sweep."""
+        optuna, folder = self._optuna, self._folder
+        optuna.logging.set_verbosity(optuna.logging.ERROR)
+        storage = optuna.storages.JournalStorage(optuna.storages.journal.JournalFileBackend(str(folder / _STUDY), lock))
+        self.study = optuna.create_study(storage=storage, study_name="sweep", direction="maximize", load_if_exists=True)
+        terms = {"config": self._config, "space": self._space.definition, "seeds": self._seeds}
+        if self.study.user_attrs.get("terms", terms) != terms:
+            raise InputError(f"{folder}: it holds a sweep with another config, space or number of seeds")
+        digests = input_digests(self._config, folder)
+        check_unchanged(self.study.user_attrs.get("digests", {}), digests, folder)
+        self.study.set_user_attr("terms", terms)
+        self.study.set_user_attr("digests", digests)
+
+    def _optimize(self, trials: int | None, seconds: float | None, prune: bool) -> None:
+        optuna, study = self._optuna, self.study
+        state = optuna.trial.TrialState
         for trial in study.get_trials(states=[state.RUNNING]):
             study.tell(trial.number, state=state.FAIL)
         finished = [trial.params for trial in study.get_trials(states=[state.COMPLETE, state.PRUNED])]
@@ -108,7 +121,7 @@ class Sweep:
         return fmean(scores)
 
     def _train(self, point: dict[str, Any], seed: int, folder: Path) -> float:
-        if not (folder / "model.tar.gz").exists() or not (folder / "metrics.json").exists():
+        if not RunFolder(folder).is_finished():
             config = self._configured(point)
             config |= {key: config.get(key, default) + seed for key, default in _SEEDS.items()}
             config["trainer"]["callbacks"] = [*config["trainer"].get("callbacks", []), {"type": "mc_pruning"}]

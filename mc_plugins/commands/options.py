@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-import torch
+from mc_plugins.compat.device import default_device
 
 
 def option(parser: argparse.ArgumentParser, name: str, **changes: Any) -> None:
@@ -11,5 +11,10 @@ def option(parser: argparse.ArgumentParser, name: str, **changes: Any) -> None:
 
 
 def use_gpu_by_default(parser: argparse.ArgumentParser) -> None:
-    default = 0 if torch.cuda.is_available() else -1
-    option(parser, "cuda_device", default=default, help="the GPU's id, or -1 for the CPU (default: a GPU if any)")
+    """argparse converts a default that is text only for the command that runs, so no other one wakes the GPU."""
+    summary = "the GPU's id, or -1 for the CPU (default: a GPU if torch can use one)"
+    option(parser, "cuda_device", default="auto", type=device, help=summary)
+
+
+def device(text: str) -> int:
+    return default_device() if text == "auto" else int(text)

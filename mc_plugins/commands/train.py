@@ -18,6 +18,7 @@ class Train(train.Train):
         subparser = super().add_subparser(parser)
         option(subparser, "param_path", help="a config file, or the name of an installed config such as cnn_bidaf")
         option(subparser, "serialization_dir", required=False, help="the run's folder (default: a new one in runs/)")
+        option(subparser, "force", help="replace the run in the folder; any other files there stay")
         subparser.set_defaults(func=_train)
         return subparser
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
-from mc_plugins.compat import PACKAGES, carried, for_torch, for_transformers
+from mc_plugins.compat import PACKAGES, carried, device, for_torch, for_transformers, whole_files
 from mc_plugins.compat.archives import check_type_name, make_safe
 from mc_plugins.compat.overlay import overlay
 from mc_plugins.compat.registry import ensure_registered
@@ -126,10 +126,18 @@ PATCHES: dict[str, list[Callable[[ModuleType], None]]] = {
     "allennlp.common.logging": [_keep_parameter_dump_off_the_terminal],
     "allennlp.common.plugins": [_skip_importing_everything],
     "allennlp.common.registrable": [_register_on_demand],
-    "allennlp.models.archival": [_safe_and_quick_archives, carried.read_while_loading],
+    "allennlp.models.archival": [
+        _safe_and_quick_archives,
+        carried.read_while_loading,
+        whole_files.keep_the_archive_until_the_next_is_whole,
+    ],
     "allennlp.modules.transformer.transformer_module": [for_transformers.read_safetensors],
     "allennlp.training.checkpointer": [for_torch.resume_with_numpy_numbers],
-    "allennlp.training.gradient_descent_trainer": [for_torch.clip_sparse_gradients],
+    "allennlp.training.gradient_descent_trainer": [
+        for_torch.clip_sparse_gradients,
+        device.train_on_the_default_device,
+        whole_files.copy_the_best_weights,
+    ],
     "allennlp.training.learning_rate_schedulers.pytorch_lr_schedulers": [for_torch.drop_verbose],
     "allennlp_models.structured_prediction.dataset_readers.penn_tree_bank": [_read_trees_anywhere],
 }

@@ -11,6 +11,7 @@ from allennlp.models import Model, archival
 from allennlp.nn.util import move_to_device
 from numpy.typing import NDArray
 
+from mc_plugins.compat.device import default_device
 from mc_plugins.data.squad_reader import SquadReader
 from mc_plugins.data.tokens_field import TokensField
 from mc_plugins.models.bidaf import Bidaf
@@ -35,7 +36,7 @@ class ArchiveNetwork:
     @classmethod
     def load(cls, path: str | Path) -> "ArchiveNetwork":
         try:
-            archive = archival.load_archive(path, cuda_device=0 if torch.cuda.is_available() else -1)
+            archive = archival.load_archive(path, cuda_device=default_device())
             return cls(archive.model, archive.validation_dataset_reader)
         except ConfigurationError as error:
             raise InputError(str(error)) from None
