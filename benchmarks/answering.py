@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,16 +16,16 @@ import numpy as np
 
 from benchmarks.inputs import em_and_f1, spread, whole_articles, write_requests
 from benchmarks.matrix_rate import machine_rate, network_rate
+from benchmarks.peers import DISTILBERT, at_its_best
 from benchmarks.processes import BIN, print_header, print_row, timed
 from benchmarks.stock import stock_rate
-from benchmarks.transformer_reader import TransformerReader, prepare
 from mc_plugins import Reader
 from mc_plugins.analysis.plots import drawing
 from mc_reader.datasets.dataset import read_dataset
 from mc_reader.datasets.example import Example
 from mc_reader.locations import SHIPPED_READER
+from mc_reader.reading.options import Options
 
-DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
 STOCK_BIDAF_F1 = 77.9
 """On all of dev, as published. Training it would take more than a day on two cores."""
 
@@ -35,14 +36,8 @@ def rate(answer: Callable[[Sequence[Example]], Any], examples: Sequence[Example]
     return len(examples) / (time.perf_counter() - began), answers
 
 
-def at_its_best(name: str, folder: Path, examples: Sequence[Example]) -> TransformerReader:
-    rates = {}
-    for graph in prepare(name, folder):
-        peer = TransformerReader(graph)
-        peer.answers(examples[:4])
-        for peer.batch_size in (1, 2, 4, 8):
-            rates[graph, peer.batch_size] = rate(peer.answers, spread(examples, 48))[0]
-    return TransformerReader(*max(rates, key=rates.__getitem__))
+def answers_of(reader: Reader, examples: Sequence[Example]) -> list[str]:
+    return [result["answer"] for result in reader.answer_examples(examples, Options(always_answer=True))]
 
 
 def plot(points: dict[str, tuple[float, float]]) -> bytes:
@@ -50,7 +45,7 @@ def plot(points: dict[str, tuple[float, float]]) -> bytes:
         axes = figure.subplots()
         for name, point in points.items():
             axes.plot(*point, "o", markersize=8)
-            axes.annotate(name.partition(", batches")[0], point, (8, -3), textcoords="offset points")
+            axes.annotate(name, point, (8, -3), textcoords="offset points")
         axes.set(xscale="log", xlim=(10, 2000), ymargin=0.15, xlabel="Questions/s (log scale)", ylabel="F1")
         axes.xaxis.set_major_formatter("{x:,.0f}")
     return image.getvalue()
@@ -59,19 +54,21 @@ def plot(points: dict[str, tuple[float, float]]) -> bytes:
 def main(args: argparse.Namespace, work: Path) -> None:
     dev = read_dataset(args.dev).examples
     part = spread(dev, args.peer_questions)
-    command = BIN / "mc-reader", "answer", "--model", args.model
+    command = BIN / "mc-reader", "answer", "--always-answer", "--model", args.model
 
     def whole_process(examples: Sequence[Example]) -> tuple[float, float, list[str]]:
         run = timed(*command, "--input", write_requests(work / "in.jsonl", examples), "--output", work / "out.jsonl")
         lines = (work / "out.jsonl").read_text().splitlines()
         return len(examples) / run.seconds, run.megabytes, [json.loads(line)["answer"] for line in lines]
 
-    peers = {name: at_its_best(name, work / f"peer{n}", part) for n, name in enumerate((DISTILBERT, *args.peer))}
+    peers = {
+        name: at_its_best(name, work / f"peer{n}", spread(part, 32)) for n, name in enumerate((DISTILBERT, *args.peer))
+    }
     print_header("System", "Questions/s", f"F1 on the peers' {len(part):,} questions")
     peer_rates, points = {}, {}
     for name, peer in peers.items():
-        peer_rates[name], answers = rate(peer.answers, part)
-        points[f"{Path(name).name}, int8, batches of {peer.batch_size}"] = (
+        peer_rates[name], answers = rate(partial(answers_of, peer), part)
+        points[f"{Path(name).name}, int8"] = (
             peer_rates[name],
             em_and_f1(answers, part)[1],
         )
@@ -97,13 +94,15 @@ def main(args: argparse.Namespace, work: Path) -> None:
     singles = dev[:: len(dev) // 300]
     waits = [
         np.percentile([1000 / rate(answer, [example])[0] for example in singles], [50, 99])
-        for answer in (reader.answer_examples, peer.answers)
+        for answer in (reader.answer_examples, peer.answer_examples)
     ]
     for name, pair in zip(("median", "99th percentile"), zip(*waits, strict=True), strict=True):
         compare(f"One question at a time, {name}", *pair, unit=" ms")
     articles = whole_articles(dev)[:: len(dev) // 10]
     compare(
-        "A whole article for each question", rate(reader.answer_examples, articles)[0], rate(peer.answers, articles)[0]
+        "A whole article for each question",
+        rate(reader.answer_examples, articles)[0],
+        rate(peer.answer_examples, articles)[0],
     )
     cold = min(timed(*command, "-q", dev[0].question, "--passage", dev[0].passage).seconds for _ in range(3))
     torch_import = min(timed(sys.executable, "-c", "import torch").seconds for _ in range(3))

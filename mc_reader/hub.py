@@ -35,6 +35,14 @@ def fetch(source: str, name: str | None = None) -> Path:
         raise InputError(f"'{source}' is not a folder, and {cause}") from None
 
 
+def identity(source: str) -> str:
+    """Changes when the model does, as far as that can be told without the network."""
+    if Path(source).is_dir():
+        files = [path for path in sorted(Path(source).iterdir()) if path.is_file()]
+        return str([(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files])
+    return f"{source}@{PINS[source]}" if source in PINS else source
+
+
 def _whole_model(model: str, revision: str | None) -> Path:
     """Many models hold their weights in several formats, and one is enough."""
     from huggingface_hub import snapshot_download

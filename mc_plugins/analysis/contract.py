@@ -14,7 +14,7 @@ from mc_plugins.modules.encoded_text import EncodedText
 from mc_plugins.modules.passage_filter import PassageFilter
 from mc_plugins.modules.question_attention import QuestionAttention
 from mc_plugins.modules.span_heads import SpanHead
-from mc_plugins.onnx_graphs import trace
+from mc_reader.conversion.onnx_graphs import trace
 
 Inputs = dict[str, Tensor]
 _TOLERANCE = 1e-4

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from tokenizers import Encoding
 
 from mc_plugins.distillation.lesson import STATE_STEP
-from mc_plugins.distillation.transformer import Transformer, inputs_of
-from mc_plugins.onnx_graphs import quantize
+from mc_reader.conversion.hub_model import HubModel, inputs_of
+from mc_reader.conversion.onnx_graphs import quantize
 from mc_reader.errors import InputError
 from mc_reader.reading.graph import Graph, usable_cores
 
@@ -26,7 +26,7 @@ class Labeller:
     """In int8 on all cores. Of the states after `layer`, it keeps the `state_dim` directions that vary most."""
 
     def __init__(self, source: str, layer: int | None, state_dim: int) -> None:
-        transformer = Transformer(source)
+        transformer = HubModel(source)
         if state_dim > transformer.config.hidden_size:
             raise InputError(f"{source}: its states have {transformer.config.hidden_size} values, not {state_dim}")
         depth = transformer.config.num_hidden_layers

@@ -13,8 +13,8 @@ from torch import Tensor
 from mc_plugins.data.indexers import WORD_NAMESPACE, ArrayIndexer
 from mc_plugins.modules.embedders.frozen_table import FrozenTable
 from mc_plugins.modules.encoded_text import EncodedText
-from mc_plugins.onnx_graphs import quantize, trace
 from mc_plugins.predictors.archive_network import ArchiveNetwork
+from mc_reader.conversion.onnx_graphs import quantize, trace
 from mc_reader.errors import InputError
 from mc_reader.reading import exported
 

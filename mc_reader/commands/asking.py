@@ -7,7 +7,10 @@ from mc_reader.reading.reader import Reader
 
 
 def add_asking_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", metavar="DIR", help="an exported reader (default: the shipped one)")
+    parser.add_argument(
+        "--model", metavar="NAME", help="an exported reader, or a Hugging Face QA model (default: the shipped reader)"
+    )
+    parser.add_argument("--accurate", action="store_true", help="let a transformer decide: slower, and a download")
     parser.add_argument("--threads", type=int, help="how many cores to use (default: all, up to 8)")
     declining = parser.add_mutually_exclusive_group()
     declining.add_argument("--always-answer", action="store_true", help='give the best span, never "no answer"')
@@ -15,7 +18,7 @@ def add_asking_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def load_reader(args: argparse.Namespace) -> Reader:
-    return Reader.load(args.model, args.threads)
+    return Reader.load(args.model, args.threads, args.accurate)
 
 
 def asking_options(args: argparse.Namespace) -> Options:

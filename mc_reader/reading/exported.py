@@ -1,17 +1,14 @@
 """Reads and runs an exported folder, with onnxruntime, tokenizers and NumPy alone."""
 
-import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mc_reader.errors import InputError
-from mc_reader.limits import MAX_MODEL_BYTES, check_limit
-from mc_reader.reading.graph import Graph, usable_cores
+from mc_reader.reading.graph import Graph, threads_to_use
+from mc_reader.reading.model_files import model_file, reading_model, settings_of
 from mc_reader.reading.ranking import Calibration
 from mc_reader.text.features import FEATURES, padded
 from mc_reader.text.tokenizer import Tokenizer
@@ -42,14 +39,14 @@ def table_name(index: int) -> str:
 
 
 def load_tables(folder: Path) -> dict[str, NDArray]:
-    with _reading(folder):
+    with reading_model(folder):
         names = map(table_name, range(_settings(folder)["tables"]))
-        return {name: np.load(_file(folder, f"{name}.npy"), mmap_mode="r", allow_pickle=False) for name in names}
+        return {name: np.load(model_file(folder, f"{name}.npy"), mmap_mode="r", allow_pickle=False) for name in names}
 
 
 def load_layers(folder: Path) -> dict[str, Any]:
     """What the model's config had in `LAYER_SLOTS`, for fine-tuning."""
-    with _reading(folder):
+    with reading_model(folder):
         return dict(_settings(folder).get("layers", {}))
 
 
@@ -57,9 +54,9 @@ def load_weights(folder: Path) -> dict[str, NDArray]:
     """The model's state dict, for fine-tuning."""
     from safetensors.numpy import load_file
 
-    with _reading(folder):
+    with reading_model(folder):
         _settings(folder)
-        return load_file(_file(folder, WEIGHTS))
+        return load_file(model_file(folder, WEIGHTS))
 
 
 class ExportedNetwork:
@@ -68,29 +65,29 @@ class ExportedNetwork:
     batch_tokens = 1024
 
     def __init__(self, folder: Path, threads: int | None = None) -> None:
-        if threads is not None and threads < 1:
-            raise InputError(f"threads must be at least 1, not {threads}")
-        self.threads = threads or min(usable_cores(), 8)
+        self.threads = threads_to_use(threads)
         self._folder = folder
         self._tables = load_tables(folder)
-        with _reading(folder):
+        with reading_model(folder):
             settings = _settings(folder)
-            self.tokenizer = Tokenizer(_file(folder, TOKENIZER).read_text(encoding="utf-8"))
+            self.tokenizer = Tokenizer(model_file(folder, TOKENIZER).read_text(encoding="utf-8"))
             self.windowing = Windowing(**settings["windowing"])
             self.calibration = Calibration(**settings["calibration"])
             self._features = {name: FEATURES[name] for name in settings["features"]}
-            words = _file(folder, WORDS).read_bytes().decode().split("\n") if "words" in self._features else ()
+            words = model_file(folder, WORDS).read_bytes().decode().split("\n") if "words" in self._features else ()
             self._words = {word: index for index, word in enumerate(words)}
-            self.encoder, self.scorer = (Graph(_file(folder, name), min(self.threads, 2)) for name in (ENCODER, SCORER))
+            self.encoder, self.scorer = (
+                Graph(model_file(folder, name), min(self.threads, 2)) for name in (ENCODER, SCORER)
+            )
 
     def encode(self, passages: Sequence[Tokens], alone: bool = False) -> dict[str, NDArray]:
-        with _reading(self._folder):
+        with reading_model(self._folder):
             return self.encoder(self._inputs(passages), alone)
 
     def score(
         self, encoded: dict[str, NDArray], rows: Sequence[int], questions: Sequence[Tokens], alone: bool = False
     ) -> Any:
-        with _reading(self._folder):
+        with reading_model(self._folder):
             passages = {name: array.take(rows, axis=0) for name, array in encoded.items()}
             scores = self.scorer(self._inputs(questions) | passages, alone)
             return scores["start"], scores["end"]
@@ -102,24 +99,4 @@ class ExportedNetwork:
 
 
 def _settings(folder: Path) -> dict[str, Any]:
-    settings = json.loads(_file(folder, SETTINGS).read_bytes())
-    if settings["format_version"] != FORMAT_VERSION:
-        raise InputError(f"it has format version {settings['format_version']}, which needs a newer mc-plugins")
-    return settings
-
-
-def _file(folder: Path, name: str) -> Path:
-    path = folder / name
-    if not path.is_file():
-        raise InputError(f"it has no file {name}" if folder.is_dir() else "there is no such folder")
-    check_limit(path.stat().st_size, MAX_MODEL_BYTES, name, "bytes")
-    return path
-
-
-@contextmanager
-def _reading(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # onnxruntime, tokenizers and safetensors have no narrower base class.
-        cause = error if isinstance(error, InputError) else f"a file is damaged or cut off ({error!r:.300})"
-        raise InputError(f"{folder}: not a usable exported reader: {cause}") from None
+    return settings_of(folder, SETTINGS, FORMAT_VERSION)

@@ -8,6 +8,8 @@ from weakref import WeakSet
 
 from numpy.typing import NDArray
 
+from mc_reader.errors import InputError
+
 
 class Graph:
     """Calls may run side by side, each on one thread. One that runs `alone` is spread over `threads`."""
@@ -54,6 +56,12 @@ def _stop_threads() -> None:
 _graphs: WeakSet[Graph] = WeakSet()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_stop_threads)
+
+
+def threads_to_use(asked: int | None) -> int:
+    if asked is not None and asked < 1:
+        raise InputError(f"threads must be at least 1, not {asked}")
+    return asked or min(usable_cores(), 8)
 
 
 def usable_cores() -> int:

@@ -16,13 +16,18 @@ _CHARACTERS_AT_ONCE = 4_000_000
 
 
 def read_with(network: Network, asks: Sequence[Ask], options: Options) -> list[list[Found]]:
+    pairs = zip(asks, rank_with(network, asks, options), strict=True)
+    return [[_found(*answer, ask.passages) for answer in ranking.answers()] for ask, ranking in pairs]
+
+
+def rank_with(network: Network, asks: Sequence[Ask], options: Options) -> list[Ranking]:
     """Equal passages are tokenized and encoded once."""
-    found: dict[int, list[Found]] = {}
+    rankings: dict[int, Ranking] = {}
     for indices, passages in _portions(asks):
-        portion = [asks[index] for index in indices]
-        for index, ask, ranking in zip(indices, portion, _rank(network, portion, passages, options), strict=True):
-            found[index] = [_found(*answer, ask.passages) for answer in ranking.answers()]
-    return [found[index] for index in range(len(asks))]
+        rankings.update(
+            zip(indices, _rank(network, [asks[index] for index in indices], passages, options), strict=True)
+        )
+    return [rankings[index] for index in range(len(asks))]
 
 
 def _portions(asks: Sequence[Ask]) -> Iterator[tuple[list[int], list[Passage]]]:

@@ -21,6 +21,8 @@ class Options:
     """The best span, and never "no answer"."""
     min_score: float | None = None
     """The best span if it scores this much, and else "no answer". It replaces the reader's own threshold."""
+    accurate: bool | None = None
+    """False spares the check of a reader that was loaded as accurate."""
     max_tokens: int | None = None
     """The longest answer, in the network's tokens. A value that it would cut is still given whole."""
 

@@ -11,32 +11,47 @@ from mc_reader.datasets.example import Example
 from mc_reader.datasets.fields import as_passage, as_question, why_unusable
 from mc_reader.datasets.requests import Request, parse_requests
 from mc_reader.errors import InputError
-from mc_reader.locations import SHIPPED_READER
 from mc_reader.reading.asks import Ask, Found
+from mc_reader.reading.checking import CHECKER, read_checked
 from mc_reader.reading.network import Network
 from mc_reader.reading.network_reading import read_with
+from mc_reader.reading.opening import model_source, open_network
 from mc_reader.reading.options import Declining, Options
 from mc_reader.reading.results import Result, result_of
+from mc_reader.reading.transformer import TransformerNetwork
 from mc_reader.text.passage import Passage
 
 
 class Reader:
     """Finds the span of a passage that answers a question. It may be called from several threads."""
 
-    def __init__(self, network: Network) -> None:
-        self.network = network
+    def __init__(self, network: Network, checker: Network | None = None) -> None:
+        """A `checker` decides among the sentences that `network` picks."""
+        self.network, self.checker = network, checker
         self._load_again: partial[Self] | None = None
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str] | None = None, threads: int | None = None) -> Self:
-        """`path` is an exported folder. Without it, the shipped reader is loaded."""
-        from mc_reader.reading.exported import SETTINGS, ExportedNetwork
+    def load(
+        cls, path: str | os.PathLike[str] | None = None, threads: int | None = None, accurate: bool = False
+    ) -> Self:
+        """`path` is an exported folder, or a Hugging Face QA model's name or folder. The default is the shipped reader.
 
-        place = SHIPPED_READER if path is None else Path(path)
-        is_archive = place.is_file() or ((place / "vocabulary").is_dir() and not (place / SETTINGS).exists())
-        reader = cls(cls._open_archive(place) if is_archive else ExportedNetwork(place, threads))
-        reader._load_again = partial(cls.load, path and place.absolute(), threads)
+        With `accurate`, a transformer checks a small reader's candidates. `path` may name either of the two.
+        """
+        source = None if path is None else model_source(path)
+        network = open_network(source, threads, cls._open_archive)
+        if not accurate:
+            reader = cls(network)
+        elif isinstance(network, TransformerNetwork):
+            reader = cls(open_network(None, threads, cls._open_archive), network)
+        else:
+            reader = cls(network, open_network(CHECKER, threads, cls._open_archive))
+        reader._load_again = partial(cls.load, source, threads, accurate)
         return reader
+
+    @property
+    def accurate(self) -> bool:
+        return self.checker is not None
 
     @staticmethod
     def _open_archive(path: Path) -> Network:
@@ -44,7 +59,7 @@ class Reader:
 
     def __reduce__(self) -> Any:
         """A pickle holds how the reader was loaded, and not its model."""
-        return (self._load_again, ()) if self._load_again else (type(self), (self.network,))
+        return (self._load_again, ()) if self._load_again else (type(self), (self.network, self.checker))
 
     def answer(self, question: str, passage: str, top_k: int = 1, **declining: Unpack[Declining]) -> Result:
         return self.answer_batch([{"question": question, "passage": passage}], top_k, **declining)[0]
@@ -79,4 +94,8 @@ class Reader:
 
     def read(self, asks: Sequence[Ask], options: Options) -> list[list[Found]]:
         """Each question's best answers. Every passage that is given is read."""
-        return read_with(self.network, asks, options)
+        if options.accurate is False or not (self.checker or options.accurate):
+            return read_with(self.network, asks, options)
+        if self.checker is None:
+            raise InputError("accurate answers need a reader that was loaded with --accurate, or accurate=True")
+        return read_checked(self.network, self.checker, asks, options)

@@ -1,6 +1,7 @@
 """Text as a network reads it, with the parts of it in which an answer may lie."""
 
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
@@ -28,3 +29,26 @@ class Passage:
     def part_at(self, place: int) -> Part:
         """The part that holds this character."""
         return self.parts[bisect_right(self.parts, place, key=attrgetter("start")) - 1]
+
+    @property
+    def body(self) -> int:
+        """Where the text after the headings begins. They stand first, on a line of their own."""
+        return self.text.rfind("\n", 0, self.parts[0].start) + 1
+
+    def excerpt(self, stretches: Iterable[tuple[int, int]]) -> "Passage":
+        """Only these stretches of the text. Those that touch become one, so that an answer may run through both."""
+        merged: list[list[int]] = []
+        for start, end in sorted(stretches):
+            if merged and start <= merged[-1][1]:
+                merged[-1][1] = max(merged[-1][1], end)
+            elif start < end:
+                merged.append([start, end])
+        text, parts = "", []
+        for start, end in merged:
+            index, shift = bisect_right(self.parts, start, key=attrgetter("end")), len(text) - start
+            while index < len(self.parts) and (part := self.parts[index]).start < end:
+                first, stop = max(part.start, start), min(part.end, end)
+                parts.append(Part(first + shift, stop + shift, part.origin + first - part.start))
+                index += 1
+            text += self.text[start:end]
+        return Passage(text, tuple(parts))

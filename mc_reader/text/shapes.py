@@ -57,6 +57,12 @@ def describe(text: str, starts: NDArray, ends: NDArray, firsts: NDArray) -> tupl
     return ends, (TOKEN + np.array(list(bits), np.uint8) @ np.array(list(bits.values()), np.uint8)).astype(np.uint8)
 
 
+def past_spaces(text: str, places: NDArray) -> NDArray[np.intp]:
+    """Each place, moved on to the next character that is not white space."""
+    marks = np.flatnonzero(_classify(code_points(text + ".")) & _SPACE == 0)
+    return marks[marks.searchsorted(places)]
+
+
 def sentence_starts(text: str) -> NDArray[np.intp]:
     """Where the sentences after the first begin."""
     classes = _classify(code_points(text))

@@ -21,8 +21,9 @@ _CHARACTERS_AT_ONCE = 200_000
 
 
 class Tokenizer:
-    def __init__(self, definition: str) -> None:
-        """`definition` is the text of a `tokenizer.json`."""
+    def __init__(self, definition: str, trims_spaces: bool = False) -> None:
+        """`definition` is the text of a `tokenizer.json`. `trims_spaces` is for those whose tokens begin with one."""
+        self._trims_spaces = trims_spaces
         # Text that spells a special token, such as "[PAD]", stays text.
         plain: dict[str, object] = {"added_tokens": [], "post_processor": None, "truncation": None, "padding": None}
         self.definition = json.dumps(json.loads(definition) | plain, separators=(",", ":"))
@@ -59,7 +60,10 @@ class Tokenizer:
         in_joined = np.cumsum([0] + [len(text) + 1 for text in texts[:-1]]).repeat(counts)
         in_text = np.array([offset for _, offset, _ in blocks]).repeat(counts)
         starts, ends = offsets.T + in_joined
-        ends, bits = shapes.describe(" ".join(texts), starts, ends, bounds[:-1][counts > 0])
+        joined = " ".join(texts)
+        if self._trims_spaces:
+            starts = np.minimum(shapes.past_spaces(joined, starts), ends)
+        ends, bits = shapes.describe(joined, starts, ends, bounds[:-1][counts > 0])
         starts, ends = (np.array([starts, ends]) + (in_text - in_joined)).astype(np.int32)
         return ((starts[a:b], ends[a:b], ids[a:b], bits[a:b]) if a < b else () for a, b in pairwise(bounds.tolist()))
 

@@ -1,6 +1,7 @@
 """A Hugging Face QA model as an ONNX graph."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
-from mc_plugins.onnx_graphs import trace
+from mc_reader.conversion.onnx_graphs import trace
 from mc_reader.errors import InputError, first_line
 from mc_reader.hub import fetch
 from mc_reader.text.features import padded
@@ -17,7 +18,7 @@ from mc_reader.text.features import padded
 _MAX_TOKENS = 512
 
 
-class Transformer:
+class HubModel:
     """`source` is a folder or a name on the hub. No code of the model's own is run."""
 
     def __init__(self, source: str) -> None:
@@ -40,20 +41,21 @@ class Transformer:
         self.max_tokens = min(tokenizer.model_max_length, _MAX_TOKENS)
         self._input_names = tokenizer.model_input_names
 
+    def scores(self, inputs: dict[str, torch.Tensor], layer: int | None = None) -> list[torch.Tensor]:
+        """Start and end scores and, with a `layer`, the states after it."""
+        outputs = self.model(**{name: inputs[name] for name in self._input_names}, output_hidden_states=True)
+        return [outputs.start_logits, outputs.end_logits, *([outputs.hidden_states[layer]] if layer else [])]
+
     def write_graph(self, path: Path, layer: int | None = None) -> None:
         """Its outputs are `start` and `end` and, with a `layer`, the `states` after it. The first layer is 1."""
         if layer is not None and not 1 <= layer <= self.config.num_hidden_layers:
             raise InputError(f"{self._source}: has the layers 1 to {self.config.num_hidden_layers}, not {layer}")
         names = ["start", "end", "states"] if layer else ["start", "end"]
 
-        def run(inputs: dict[str, torch.Tensor]) -> list[torch.Tensor]:
-            outputs = self.model(**inputs, output_hidden_states=True)
-            return [outputs.start_logits, outputs.end_logits, outputs.hidden_states[layer or 0]][: len(names)]
-
         arrays = inputs_of(self.tokenizer.encode_batch([("one", "two three four"), ("one", "two")]))
         example = {name: torch.from_numpy(arrays[name]) for name in self._input_names}
         try:
-            path.write_bytes(trace(self.model, run, example, names))
+            path.write_bytes(trace(self.model, partial(self.scores, layer=layer), example, names))
         except RuntimeError as error:
             raise InputError(f"{self._source}: cannot be exported to ONNX: {str(error)[:500]}") from error
 
