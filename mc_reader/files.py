@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import math
 import os
 import re
 import sys
@@ -15,6 +16,8 @@ from mc_reader import limits
 from mc_reader.errors import InputError
 
 STANDARD_INPUT = "-"
+_LINE = re.compile(r"[^\r\n]++(?:\r\n?|\n)?|\r\n?|\n")
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _NOT_UTF8 = 'the text is not UTF-8; save the file as UTF-8 ("CSV UTF-8" in Excel)'
 
 
@@ -63,23 +66,43 @@ def read_start(path: str | Path) -> bytes:
 
 
 def decode(content: bytes) -> str:
+    """UTF-8, UTF-16 with its byte order mark, or Windows-1252: what Notepad and Excel write."""
+    from charset_normalizer import from_bytes
+
     _check_is_text(content)
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"line {line}: {_NOT_UTF8}") from None
+    # The library gets next to no sample, so the first that fits wins: its own judgement garbles some valid UTF-8.
+    match = from_bytes(
+        content,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        preemptive_behaviour=False,
+    ).best()
+    if match is None:
+        raise InputError('the text is not UTF-8, UTF-16 or Windows-1252; save it as UTF-8 ("CSV UTF-8" in Excel)')
+    return str(match)
+
+
+def is_binary(content: bytes) -> bool:
+    return b"\0" in content[:8192] and not content.startswith(_UTF16_MARKS)
+
+
+def each_line(text: str) -> Iterator[str]:
+    """With their ends. `str.splitlines` also splits at characters that no editor counts as one."""
+    return (line[0] for line in _LINE.finditer(text))
 
 
 def split_lines(text: str) -> list[str]:
-    """With their ends. `str.splitlines` also splits at characters that no editor counts as one."""
-    return re.findall(r"[^\r\n]++(?:\r\n?|\n)?|\r\n?|\n", text)
+    return _LINE.findall(text)
 
 
 def read_lines(path: str | Path) -> Generator[tuple[int, str | InputError], None, None]:
     """Streams the lines that are not blank, numbered and trimmed. An unreadable one is given as its fault."""
     with _open(path) as stream:
-        _check_is_text(stream.peek(4))
+        _check_is_text(start := stream.peek(4))
+        if start.startswith(_UTF16_MARKS):
+            raise InputError(_NOT_UTF8)
         text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
         for number, line in enumerate(iter(lambda: text.readline(limits.MAX_LINE_CHARACTERS + 1), ""), 1):
             if len(line) > limits.MAX_LINE_CHARACTERS:
@@ -119,8 +142,8 @@ def _chunks(path: str | Path) -> Iterator[bytes]:
 
 def _check_is_text(head: bytes) -> None:
     if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise InputError("this is a zip archive or an Excel workbook; unpack it, or save the sheet as CSV UTF-8")
-    if head.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in head[:4]:
+        raise InputError("this is a zip archive or an Office file, not text; unpack it, or save it as text")
+    if is_binary(head[:4]):
         raise InputError(_NOT_UTF8)
 
 

@@ -2,28 +2,19 @@
 
 import io
 from array import array
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import get_args
 
 from mc_reader import limits
 from mc_reader.documents.blocks import Block, Notice, Role, Span
-from mc_reader.documents.passages import LONGEST_CONTEXT, Placed, passages, worded_row
+from mc_reader.documents.excerpt import Excerpt, Location
+from mc_reader.documents.passages import LONGEST_CONTEXT, Placed, passages
 from mc_reader.text.passage import Passage
 
 _ROLES: tuple[Role, ...] = get_args(Role)
+_SHOWN_AROUND = 1000
 _ON_THE_NEXT_LINE = {"item", "field", "row"}
-
-
-@dataclass(frozen=True, kw_only=True)
-class Location:
-    place: str
-    """Such as "line 12" or "page 3"."""
-    heading: str
-    """The headings above, outermost first, joined by " > "."""
-    sentence: str
-    """The whole sentence, or the whole row with its headers."""
 
 
 class Document:
@@ -71,21 +62,33 @@ class Document:
         return passages(self.text, self.blocks())
 
     def place(self, offset: int) -> str:
+        """Such as "line 12" or "page 3"."""
         unit = self._units[_last(self._unit_offsets, offset)]
         return f"{unit} {self._mark_numbers[_last(self._mark_offsets, offset)]}"
 
     def locate(self, start: int, end: int) -> Location:
-        span = _last(self._starts, start)
-        index = _last(self._first_spans, span)
-        block = self._block(index)
-        if block.role in ("row", "header row"):
-            sentence = worded_row(self.text, block.spans)
-        else:
-            first = block.spans[0].start
-            whole = self.text[first : block.spans[-1].end]
-            begin, stop = 0, len(whole)
-            sentence = " ".join(whole[begin:stop].split())
-        return Location(place=self.place(start), heading=self._heading(index), sentence=sentence)
+        return self._excerpt(start, end).locate(start, end)
+
+    def excerpt(self, passage: Passage) -> Excerpt:
+        """All that is needed to locate an answer in one of `passages()`."""
+        last = passage.parts[-1]
+        return self._excerpt(passage.parts[0].origin, last.origin + last.end - last.start)
+
+    def _excerpt(self, start: int, end: int) -> Excerpt:
+        # A block may be as long as the document, so no more is taken than its sentences or its row can show.
+        low, high = start - _SHOWN_AROUND, end + _SHOWN_AROUND
+        first, last = (_last(self._first_spans, _last(self._starts, at)) for at in (start, max(end - 1, start)))
+        blocks = []
+        for index in range(first, last + 1):
+            spans = range(
+                max(self._first_spans[index], bisect_right(self._ends, low)),
+                min(self._first_spans[index + 1], bisect_left(self._starts, high)),
+            )
+            clipped = [(max(begin, low), min(stop, high), label) for begin, stop, label in map(self._span, spans)]
+            blocks.append((_ROLES[self._roles[index]].endswith("row"), self._heading(index), clipped))
+        marks = self._mark_offsets[_last(self._mark_offsets, start) : _last(self._mark_offsets, end) + 1]
+        offset = blocks[0][2][0][0]
+        return Excerpt(offset, self.text[offset : blocks[-1][2][-1][1]], blocks, [(at, self.place(at)) for at in marks])
 
     def _add(self, block: Block, start: int, unit: str, labels: dict[str, int]) -> None:
         level = min(block.level, 255)
@@ -111,16 +114,15 @@ class Document:
 
     def _block(self, index: int) -> Placed:
         spans = range(self._first_spans[index], self._first_spans[index + 1])
-        return Placed(
-            _ROLES[self._roles[index]],
-            self._levels[index],
-            [Span(self._starts[span], self._ends[span], self._label_texts[self._labels[span]]) for span in spans],
-        )
+        return Placed(_ROLES[self._roles[index]], self._levels[index], [self._span(span) for span in spans])
+
+    def _span(self, index: int) -> Span:
+        return Span(self._starts[index], self._ends[index], self._label_texts[self._labels[index]])
 
     def _heading(self, index: int) -> str:
         names, heading = [], bisect_right(self._headings, index) - 1
         while heading >= 0:
-            start, end, _ = self._block(self._headings[heading]).spans[0]
+            start, end, _ = self._span(self._first_spans[self._headings[heading]])
             names.append(" ".join(self.text[start : min(end, start + LONGEST_CONTEXT)].split()))
             heading = self._parents[heading]
         return " > ".join(dict.fromkeys(reversed(names)))

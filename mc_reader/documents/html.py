@@ -1,56 +1,137 @@
-"""HTML to blocks."""
+"""HTML to blocks: what a browser shows of a page, less its navigation."""
 
-import warnings
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
 
-from mc_reader.documents.blocks import Block, tidy
-from mc_reader.errors import InputError
+from mc_reader.documents.blocks import Block
+from mc_reader.documents.flow import BLOCK_TAGS, Event, Start, Text, flow_blocks
 from mc_reader.extras import needing
 
-_HIDDEN = {"head", "script", "style", "template", "noscript", "svg"}
-_INLINE = {"a", "abbr", "b", "bdi", "cite", "code", "em", "font", "i", "kbd", "mark", "q", "s", "small", "span"}
-_INLINE |= {"strong", "sub", "sup", "time", "tt", "u", "var", "wbr", "ins", "del"}
+with needing("documents"):
+    import turbohtml
+    from turbohtml import cssom
+
+_UNSEEN_TAGS = {
+    "script", "style", "template", "svg", "iframe", "noembed", "noframes", "datalist", "rp", "rt", "video", "audio",
+    "canvas", "annotation", "del", "s", "strike", "ix:header",
+}  # fmt: skip
+_UNSEEN_STYLE = re.compile(r"(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*hidden)|line-through", re.IGNORECASE)
+_BLOCK_STYLE = re.compile(r"(?:^|[;\s])display\s*:\s*(block|flex|grid|table|list-item|inline(?![-\w]))", re.IGNORECASE)
+_UNSEEN_CLASSES = {"sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "mw-editsection"}
+_NAVIGATION = re.compile(r"(?<![a-z])(?:nav|menu|toc\b|breadcrumb|sidebar|pagination|pager|skip)", re.IGNORECASE)
+_SHOWN_VALUES = {None, "", "text", "email", "tel", "url", "number", "date", "time"}
+_MOST_STYLE_TESTS = 50_000_000
 
 
-def blocks(content: bytes) -> Iterator[Block]:
-    text, first = "", 1
-    for number, piece in _html(content):
-        if piece.startswith("\n\n"):
-            yield Block(text=tidy(text), number=first)
-            text = ""
-        first = first if text.strip() else number
-        text += piece
-    yield Block(text=tidy(text), number=first)
+def blocks(content: bytes | str) -> Iterator[Block]:
+    return flow_blocks(_events(turbohtml.parse(content, allow_declarative_shadow_roots=False)))
 
 
-def _html(content: bytes | str) -> Iterator[tuple[int, str]]:
-    with needing("documents"):
-        import bs4
-    # Left to itself, Beautiful Soup guesses an encoding even for valid UTF-8.
-    encoding = bs4.dammit.EncodingDetector.find_declared_encoding(content, is_html=True) or "utf-8"
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            page = bs4.BeautifulSoup(content, "html.parser", from_encoding=encoding)
-    except bs4.ParserRejectedMarkup as error:
-        raise InputError(f"the HTML cannot be parsed ({str(error).splitlines()[-1].strip()})") from None
-    line, gap = 1, ""
-    stack: list[bs4.PageElement | None] = [page]  # None marks the end of a block.
-    while stack:
-        node = stack.pop()
-        if node is None:
-            gap = "\n\n"
-        elif isinstance(node, bs4.Tag) and node.name not in _HIDDEN:
-            line = node.sourceline or line
-            if node.name == "br":
-                gap = gap or " "
-            elif node.name not in _INLINE:
-                gap = "\n\n"
-                stack.append(None)
-            stack += reversed(node.contents)
-        elif type(node) is bs4.NavigableString:
-            for index, text in enumerate(node.split("\n")):
-                line += index > 0
-                gap = gap or " " * (index > 0 or text[:1].isspace())
-                if words := text.split():
-                    yield line, gap + " ".join(words)
-                    gap = " " * text[-1].isspace()
+def is_unseen(tag: str, attributes: Mapping[str, Any]) -> bool:
+    """Whether the element's own tag hides it or strikes it out."""
+    if tag in _UNSEEN_TAGS or (tag == "dialog" and "open" not in attributes):
+        return True
+    if not attributes or tag in ("html", "body"):  # Some pages hide themselves until a script has run.
+        return False
+    return (
+        attributes.get("hidden", "until-found") != "until-found"
+        or _UNSEEN_STYLE.search(attributes.get("style") or "") is not None
+        or not _UNSEEN_CLASSES.isdisjoint(attributes.get("class") or ())
+    )
+
+
+def _events(page: turbohtml.Document) -> Iterator[Event]:
+    sheets = _Sheets(page)
+    line = 1
+    open_elements = [iter(page)]
+    while open_elements:
+        for node in open_elements[-1]:
+            if isinstance(node, turbohtml.Text):
+                text = node.text
+                yield Text(text, line)
+                line += text.count("\n")
+            elif isinstance(node, turbohtml.Element):
+                tag, attributes = node.tag, node.attrs
+                line = node.source_line or line
+                if is_unseen(tag, attributes) or not (tag := _shown_as(node, tag, attributes, sheets)):
+                    continue
+                yield Start(tag, attributes, line)
+                if tag in ("input", "select"):
+                    yield from (Text(_value(node), line), None)
+                    continue
+                open_elements.append(iter(node))
+                break
+        else:
+            open_elements.pop()
+            if open_elements:
+                yield None
+
+
+def _shown_as(element: turbohtml.Element, tag: str, attributes: Mapping[str, Any], sheets: "_Sheets") -> str:
+    """The tag whose layout the element has, or "" if it is left out."""
+    if tag in ("html", "body"):
+        return tag
+    if _is_navigation(element, tag, attributes):
+        return ""
+    if not attributes:
+        return tag
+    own = _BLOCK_STYLE.search(attributes.get("style") or "")
+    display = own[1].lower() if own else sheets.display(element, attributes)
+    if display == "none":
+        return ""
+    if display == "inline" and tag == "div":
+        return "span"
+    if display and not display.startswith("inline") and tag not in BLOCK_TAGS and tag not in ("br", "img", "input"):
+        return "div"
+    return tag
+
+
+def _is_navigation(element: turbohtml.Element, tag: str, attributes: Mapping[str, Any]) -> bool:
+    """It must also be mostly links, as whole pages are wrapped in elements with names such as "nav-content"."""
+    if tag != "nav":
+        if not attributes or tag == "a":
+            return False
+        names = (attributes.get("id") or "", attributes.get("role") or "", *(attributes.get("class") or ()))
+        if not _NAVIGATION.search(" ".join(names)):
+            return False
+    linked = sum(len("".join(link.text.split())) for link in element.select("a[href]"))
+    return linked > 0 and linked >= (0.2 if tag == "nav" else 0.6) * len("".join(element.text.split()))
+
+
+def _value(control: turbohtml.Element) -> str:
+    if control.tag == "select":
+        chosen = control.select_one("option[selected]")
+        return chosen.text if chosen else ""
+    kind = control.attr("type")
+    return (control.attr("value") or "") if (kind and kind.lower()) in _SHOWN_VALUES else ""
+
+
+class _Sheets:
+    """The page's own `<style>` rules. The cascade is run only for elements that a rule on `display` may concern."""
+
+    def __init__(self, page: turbohtml.Document) -> None:
+        self._displayed: set[str] = set()
+        self._struck: set[str] = set()
+        rules = [rule for sheet in page.select("style") for rule in cssom.StyleSheet(sheet.text).rules]
+        for rule in rules:
+            if rule.style.get("display"):
+                self._displayed.update(re.findall(r"[.#]([\w-]+)(?![^,]{0,200}?[\s>+~][^\s,])", rule.selector_text))
+            if "line-through" in f"{rule.style.get('text-decoration')}{rule.style.get('text-decoration-line')}":
+                self._struck.update(re.findall(r"(?:^|,)\s*+\w*+\.([\w-]++)\s*+(?=,|$)", rule.selector_text))
+        self._cascades_left = _MOST_STYLE_TESTS // max(len(rules), 1)
+
+    def display(self, element: turbohtml.Element, attributes: Mapping[str, Any]) -> str:
+        classes = attributes.get("class") or ()
+        if not self._struck.isdisjoint(classes):
+            return "none"
+        if self._displayed.isdisjoint((*classes, attributes.get("id"))) or self._cascades_left <= 0:
+            return ""
+        self._cascades_left -= 1
+        try:
+            display = cssom.computed_style(element).get("display")
+        except (RecursionError, ValueError):  # The library's own limits on selectors.
+            self._cascades_left = 0
+            return ""
+        # "inline" is also what the library gives where no rule applies.
+        return "" if display in (None, "inline") else display

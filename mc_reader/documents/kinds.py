@@ -2,16 +2,17 @@
 
 import io
 import mimetypes
+import os
 import re
 import zipfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import import_module
-from pathlib import PurePath
 
 from mc_reader import limits
 from mc_reader.documents.blocks import Block, Notice
 from mc_reader.errors import InputError
+from mc_reader.files import is_binary
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +37,8 @@ KINDS = (
     TEXT,
     Kind(name="Markdown", suffixes=(".md", ".markdown"), module="markdown"),
     HTML,
+    Kind(name="CSV", suffixes=(".csv", ".tsv"), module="delimited"),
+    Kind(name="e-mail", suffixes=(".eml", ".mht", ".mhtml"), module="mail"),
     PDF,
 )
 BY_SUFFIX = {suffix: kind for kind in KINDS for suffix in kind.suffixes}
@@ -57,6 +60,7 @@ _SAVE_AS = {
 }
 _SIGNATURES = {b"{\\rtf": ".rtf", b"%!PS": ".ps", b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg", b"GIF8": ".gif"}
 _MEDIA = {"image": "a picture", "audio": "a sound recording", "video": "a video"}
+_MAIL_START = rb"(?:[\w-]++:.*+\n(?:[ \t].*+\n)*+)*?(?:MIME-Version|Received|Message-ID):"
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 # "README.Debian" and "GPL-2.0" have none.
 _SUFFIX = re.compile(r"\.(?:\d?[a-z][a-z0-9]{0,9}|[A-Z][A-Z0-9]{1,3})")
@@ -72,7 +76,7 @@ class UnreadKindError(InputError):
 
 def suffix_of(name: str) -> str:
     """In lower case. Gzipped files are unpacked as they are read, so ".gz" does not count."""
-    suffix = PurePath(name.removesuffix(".gz")).suffix
+    suffix = os.path.splitext(name.removesuffix(".gz"))[1]  # noqa: PTH122  It runs for each file of a folder.
     return suffix.lower() if suffix.lower() in BY_SUFFIX or _SUFFIX.fullmatch(suffix) else ""
 
 
@@ -90,17 +94,20 @@ def kind_of(name: str, content: bytes) -> Kind:
     for signature, true_suffix in _SIGNATURES.items():
         if content.startswith(signature):
             raise unread(true_suffix)
-    if suffix in BY_SUFFIX:
-        return BY_SUFFIX[suffix]
+    kind = BY_SUFFIX.get(suffix)
+    if kind and kind.zipped_folder and content:
+        raise InputError(f"it is named as a {kind.name} file, but is not one, or is damaged")
+    if kind and kind.unit == "line" and is_binary(content):
+        raise InputError(f"it is named as {kind.name}, but is binary, or UTF-16 without a byte order mark")
+    if kind:
+        return kind
     if re.match(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)\b", content[:1024], re.IGNORECASE):
         return HTML
+    if re.match(_MAIL_START, content[:4096], re.IGNORECASE):
+        return BY_SUFFIX[".eml"]
     if is_binary(content):
         raise unread(suffix)
     return TEXT
-
-
-def is_binary(content: bytes) -> bool:
-    return b"\0" in content[:8192] and not content.startswith((b"\xff\xfe", b"\xfe\xff"))
 
 
 def unread(suffix: str) -> UnreadKindError:

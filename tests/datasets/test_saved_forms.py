@@ -33,8 +33,7 @@ def test_each_form_gives_the_clean_result(text, pack, tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (CLEAN.encode("cp1252"), "line 2: the text is not UTF-8"),
-        (CLEAN.encode("utf-16"), "the text is not UTF-8"),
+        (CLEAN.encode("utf-16-le"), "the text is not UTF-8"),
         (CLEAN.replace('"', "").encode(), "line 2: 4 cells under a header of 3"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-5], "the gzip data is damaged or cut off"),
     ],
