@@ -4,11 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from mc_reader.collection.collection import Collection as Collection
     from mc_reader.errors import InputError as InputError
     from mc_reader.reading.reader import Reader as Reader
 
 # Imported on first use, so that a part such as `mc_reader.datasets` does not pay for the others.
-_HOMES = {"InputError": "errors", "Reader": "reading.reader"}
+_HOMES = {"Collection": "collection.collection", "InputError": "errors", "Reader": "reading.reader"}
 __all__ = list(_HOMES)
 
 

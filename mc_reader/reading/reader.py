@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
 from functools import partial
 from itertools import zip_longest
 from pathlib import Path
@@ -10,6 +11,8 @@ from typing import Any, Self, Unpack
 from mc_reader.datasets.example import Example
 from mc_reader.datasets.fields import as_passage, as_question, why_unusable
 from mc_reader.datasets.requests import Request, parse_requests
+from mc_reader.documents.extraction import read_document
+from mc_reader.documents.plain import text_passages
 from mc_reader.errors import InputError
 from mc_reader.reading.asks import Ask, Found
 from mc_reader.reading.checking import CHECKER, read_checked
@@ -18,8 +21,8 @@ from mc_reader.reading.network_reading import read_with
 from mc_reader.reading.opening import model_source, open_network
 from mc_reader.reading.options import Declining, Options
 from mc_reader.reading.results import Result, result_of
+from mc_reader.reading.retrieving import ask_of, asks_of, effort_for, retrieve
 from mc_reader.reading.transformer import TransformerNetwork
-from mc_reader.text.passage import Passage
 
 
 class Reader:
@@ -61,8 +64,22 @@ class Reader:
         """A pickle holds how the reader was loaded, and not its model."""
         return (self._load_again, ()) if self._load_again else (type(self), (self.network, self.checker))
 
-    def answer(self, question: str, passage: str, top_k: int = 1, **declining: Unpack[Declining]) -> Result:
-        return self.answer_batch([{"question": question, "passage": passage}], top_k, **declining)[0]
+    def answer(
+        self, question: str, passage: str | os.PathLike[str], top_k: int = 1, **declining: Unpack[Declining]
+    ) -> Result:
+        """A string is the text itself. A `Path` is a file, whose answers also say where they are in it."""
+        if not isinstance(passage, os.PathLike):
+            return self.answer_batch([{"question": question, "passage": passage}], top_k, **declining)[0]
+        options, document = Options(top_k=top_k, **declining), read_document(passage)
+        if cause := why_unusable(document.text, as_question(question)):
+            raise InputError(cause if document.text else f"{document.name}: {'; '.join(document.notices)}")
+        effort = effort_for(options, self.accurate)
+        [retrieved] = retrieve([question], [document.passages()], effort, Path(passage).stem)
+        result: Any = result_of(self.read([ask_of(question, retrieved)], options)[0], options)
+        for answer in (result, *result.get("answers", ())):
+            if answer["answer"]:
+                answer |= {"file": document.name, **asdict(document.locate(answer["start"], answer["end"]))}
+        return result
 
     def answer_batch(
         self, requests: Iterable[Mapping[str, Any]], top_k: int = 1, **declining: Unpack[Declining]
@@ -73,7 +90,7 @@ class Reader:
     def answer_examples(self, examples: Sequence[Example | Request], options: Options | None = None) -> list[Result]:
         """For requests that are already checked."""
         options = options or Options()
-        asks = [Ask(question=example.question, passages=[Passage.whole(example.passage)]) for example in examples]
+        asks = asks_of([(each.question, each.passage) for each in examples], effort_for(options, self.accurate))
         pairs = zip(self.read(asks, options), examples, strict=True)
         return [result_of(found, options, example.id) for found, example in pairs]
 
@@ -88,9 +105,12 @@ class Reader:
         for passage, question in zip_longest(texts, asked, fillvalue="any text"):
             if cause := why_unusable(passage, question):
                 raise InputError(cause)
-        whole = [Passage.whole(text) for text in texts]
-        asks = [Ask(question=question, passages=whole) for question in asked]
-        return [result_of(found, options, with_source=True) for found in self.read(asks, options)]
+        retrieved = retrieve(asked, map(text_passages, texts), effort_for(options, self.accurate))
+        results = []
+        for found, read in zip(self.read(list(map(ask_of, asked, retrieved)), options), retrieved, strict=True):
+            found = [replace(each, source=read.entries[each.source].source) for each in found]
+            results.append(result_of(found, options, with_source=True))
+        return results
 
     def read(self, asks: Sequence[Ask], options: Options) -> list[list[Found]]:
         """Each question's best answers. Every passage that is given is read."""

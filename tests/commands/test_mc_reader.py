@@ -39,7 +39,8 @@ def test_each_kind_of_file_gives_the_answer_in_its_sentence_and_place(name, cont
     write_pdf(path, "The weir is old.", SENTENCE) if content is None else path.write_bytes(content.encode())
     result = json.loads(mc_reader("answer", "--question", QUESTION, path, "--json"))
     assert [result[key] for key in ("answer", "sentence", "file", "place")] == ["Ada Fenn", SENTENCE, str(path), place]
-    assert mc_reader("answer", "-q", QUESTION, path).endswith(f"{path}, {place})\n    {SENTENCE}\n")
+    heading = ', under "Corvel"' * ("Corvel" in (content or ""))
+    assert mc_reader("answer", "-q", QUESTION, path).endswith(f"{path}, {place}{heading})\n    {SENTENCE}\n")
 
 
 def test_a_folder_is_searched_whole_and_what_is_left_out_is_named(mc_reader, tmp_path, capsys):

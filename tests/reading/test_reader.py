@@ -54,7 +54,7 @@ def test_the_n_best_do_not_overlap_and_begin_with_the_one_best():
     assert len({each["answer"] for each in answers}) == 30
     places = sorted((each["start"], each["end"]) for each in answers)
     assert all(end <= start for (_, end), (start, _) in pairwise(places))
-    assert READER.answer(long["question"], long["passage"]) == {"id": None, **answers[0]}
+    assert READER.answer(long["question"], long["passage"]) == pytest.approx({"id": None, **answers[0]}, abs=1e-3)
 
 
 def test_the_same_answer_in_several_places_adds_up():
@@ -94,12 +94,12 @@ def test_a_pickle_is_small_and_loads_the_model_again():
     assert pickle.loads(pickled).answer("Who built the mill?", MILL) == READER.answer("Who built the mill?", MILL)
 
 
-def test_passages_compete_and_each_window_is_encoded_once(monkeypatch):
+def test_passages_compete_and_only_the_likely_ones_are_encoded_once(monkeypatch):
     passages, encoded, encode = [*dict.fromkeys(example.passage for example in DEV), MILL], [], READER.network.encode
     monkeypatch.setattr(READER.network, "encode", lambda texts, alone: encoded.extend(texts) or encode(texts, alone))
     results = READER.search(["Who built the mill at Corvel?"] * 70, passages)
     assert {(result["answer"], result["source"]) for result in results} == {("Ada Fenn", len(passages) - 1)}
-    assert len(encoded) == len(passages)
+    assert len(encoded) == len({each.text for each in encoded}) < len(passages) / 4
 
 
 @pytest.mark.parametrize(

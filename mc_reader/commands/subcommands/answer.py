@@ -11,7 +11,7 @@ from mc_reader.datasets.request_files import requests_in
 def add_to(commands: argparse._SubParsersAction) -> None:
     parser = commands.add_parser("answer", help="answer questions")
     add_asking_arguments(parser)
-    parser.add_argument("files", nargs="*", metavar="FILE", help="text, Markdown, HTML or PDF files, or folders")
+    parser.add_argument("files", nargs="*", metavar="FILE", help="documents, or folders of them")
     asked = parser.add_mutually_exclusive_group(required=True)
     asked.add_argument("--question", "-q", action="append", help="a question; may be given several times")
     asked.add_argument("--input", metavar="FILE", help="requests as JSON lines (- for standard input), or a data set")
@@ -30,9 +30,9 @@ def _answer(parser: argparse.ArgumentParser, args: argparse.Namespace) -> None:
     options = asking_options(args)
     reader = load_reader(args)
     if args.question:
-        from mc_reader.commands.ask_files import ask
+        from mc_reader.commands.ask_files import ask_files, ask_passage
 
-        ask(reader, args)
+        (ask_files if args.files else ask_passage)(reader, options, args)
     else:
         check_not_an_input(args.output, args.input)
         show = None if args.output else lambda index, request, line: line

@@ -1,0 +1,1 @@
+"""Files and folders that can be asked, with an index that follows their changes."""

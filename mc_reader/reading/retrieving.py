@@ -1,0 +1,54 @@
+"""Questions on text of any length to what a network should read for them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from mc_reader.documents.plain import text_passages
+from mc_reader.reading.asks import Ask
+from mc_reader.reading.options import Options
+from mc_reader.retrieval.entries import entries_of
+from mc_reader.retrieval.retriever import SHORT_TEXT, Effort, Retrieved, Retriever
+from mc_reader.retrieval.shelf import ListShelf
+from mc_reader.text.passage import Passage
+
+_PRIOR_WEIGHT = 1.5
+
+
+def effort_for(options: Options, has_checker: bool) -> Effort:
+    effort = Effort()
+    sentences = options.top_k // 2  # Each has several spans that do not overlap.
+    return replace(
+        effort, entries=max(effort.entries, sentences), fewest_sentences=max(effort.fewest_sentences, sentences)
+    )
+
+
+def ask_of(question: str, retrieved: Retrieved) -> Ask:
+    priors = retrieved.log_shares and [_PRIOR_WEIGHT * share for share in retrieved.log_shares]
+    return Ask(question=question, passages=retrieved.passages, priors=priors)
+
+
+def retrieve(
+    questions: Sequence[str], texts: Iterable[Iterable[Passage]], effort: Effort, title: str = ""
+) -> list[Retrieved]:
+    """An entry's `source` is the index of its text."""
+    entries = [
+        entry for source, text in enumerate(texts) for passage in text for entry in entries_of(passage, title, source)
+    ]
+    retriever = Retriever(ListShelf(entries))
+    return [retriever(question, effort) for question in questions]
+
+
+def asks_of(pairs: Sequence[tuple[str, str]], effort: Effort) -> list[Ask]:
+    """For each (question, text). Each text is prepared once, and a short one is given whole."""
+    by_text: dict[str, list[int]] = {}
+    for index, (_, text) in enumerate(pairs):
+        by_text.setdefault(text, []).append(index)
+    asks: dict[int, Ask] = {}
+    for text, indices in by_text.items():
+        questions, passages = [pairs[index][0] for index in indices], text_passages(text)
+        if len(text) <= SHORT_TEXT:
+            made = [Ask(question=question, passages=passages) for question in questions]
+        else:
+            made = list(map(ask_of, questions, retrieve(questions, [passages], effort)))
+        asks.update(zip(indices, made, strict=True))
+    return [asks[index] for index in range(len(pairs))]

@@ -1,0 +1,84 @@
+"""Text to the words that are searched for, as numbers. They are the same for every reader."""
+
+import json
+import re
+import unicodedata
+import zlib
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from struct import pack
+
+import numpy as np
+import tantivy
+from numpy.typing import NDArray
+
+from mc_reader.locations import SHIPPED_READER
+
+WORD = np.dtype([("term", "<u4"), ("row", "<u2"), ("kind", "u1"), ("sentence", "u1")])
+"""`term` is a checksum of the word's stem, and `row` is its row of `vectors()`, or 0."""
+CAPITAL, NUMBER, DATE = KINDS = 1, 2, 4
+Words = NDArray[np.void]
+
+_WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+")
+_ACCENTS = re.compile("[\u0300-\u036f\xad]")
+_NUMBER = re.compile(
+    r".*\d.*|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(twen|thir|for|fif|six)ty"
+    r"|half|(dozen|hundred|thousand|[bm]illion)s?"
+)
+_DATE = re.compile(
+    r"(1\d|20)\d\ds?|(jan|febr)uary|march|april|may|june|july|august|(septem|octo|novem|decem)ber|\w*day|century"
+)
+_TOO_COMMON = re.compile(
+    "a|an|the|this|that|these|those|of|in|on|at|to|for|from|by|with|as|into|and|or|but|if|than|then|there|such|also"
+    "|am|is|are|was|were|be|been|being|do|does|did|has|have|had|will|would|can|could|should|s|t"
+    "|i|me|my|we|our|you|your|he|him|his|she|her|it|its|they|them|their|what|which|who|whom|whose|when|where|why|how"
+)
+_REMEMBERED = 200_000
+
+
+def words_of(sentences: Sequence[str]) -> Words:
+    """For at most 256 sentences. Text without any gets one that is all zeros."""
+    packed = [b"".join(map(_between_spaces, sentence.split())) for sentence in sentences]
+    if not any(packed):
+        return np.zeros(1, WORD)
+    words = np.frombuffer(bytearray().join(packed), WORD)
+    words["sentence"] = np.arange(len(packed)).repeat([len(each) // WORD.itemsize for each in packed])
+    return words
+
+
+@cache
+def vectors() -> NDArray[np.float32]:
+    """The shipped reader's word vectors, at length 1."""
+    table = np.load(SHIPPED_READER / "table_0.npy").astype(np.float32)
+    table /= np.sqrt(np.einsum("ij,ij->i", table, table))[:, None] + 1e-9
+    table[0] = 0
+    return table
+
+
+@lru_cache(_REMEMBERED)
+def _between_spaces(text: str) -> bytes:
+    if not text.isascii():
+        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
+    return b"".join(map(_packed, _WORD.findall(text)))
+
+
+@lru_cache(_REMEMBERED)
+def _packed(written: str) -> bytes:
+    word = written.casefold().replace(",", "")
+    if _TOO_COMMON.fullmatch(word) and not (len(word) > 1 and written.isupper()):  # "IT" and "WHO" are names.
+        return b""
+    stem, rows = "".join(_stemmer().analyze(word)), _rows()
+    kind = CAPITAL * written[0].isupper() + NUMBER * bool(_NUMBER.fullmatch(word)) + DATE * bool(_DATE.fullmatch(word))
+    # 1820 and 1821 have like vectors, and are different answers.
+    row = 0 if word[0].isdigit() else rows.get(word) or rows.get(stem, 0)
+    return pack("<IHBx", zlib.crc32(stem.encode()), row, kind)
+
+
+@cache
+def _stemmer() -> tantivy.TextAnalyzer:
+    return tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw()).filter(tantivy.Filter.stemmer("english")).build()
+
+
+@cache
+def _rows() -> dict[str, int]:
+    return json.loads((SHIPPED_READER / "tokenizer.json").read_bytes())["model"]["vocab"]
