@@ -21,8 +21,9 @@ from mc_reader.reading.network_reading import read_with
 from mc_reader.reading.opening import model_source, open_network
 from mc_reader.reading.options import Declining, Options
 from mc_reader.reading.results import Result, result_of
-from mc_reader.reading.retrieving import ask_of, asks_of, effort_for, retrieve
+from mc_reader.reading.retrieving import ask_of, asks_of, effort_for
 from mc_reader.reading.transformer import TransformerNetwork
+from mc_reader.retrieval.retriever import retrieve
 
 
 class Reader:

@@ -1,15 +1,12 @@
 """Questions on text of any length to what a network should read for them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from mc_reader.documents.plain import text_passages
 from mc_reader.reading.asks import Ask
 from mc_reader.reading.options import Options
-from mc_reader.retrieval.entries import entries_of
-from mc_reader.retrieval.retriever import SHORT_TEXT, Effort, Retrieved, Retriever
-from mc_reader.retrieval.shelf import ListShelf
-from mc_reader.text.passage import Passage
+from mc_reader.retrieval.retriever import SHORT_TEXT, Effort, Retrieved, retrieve
 
 _PRIOR_WEIGHT = 1.5
 
@@ -25,17 +22,6 @@ def effort_for(options: Options, has_checker: bool) -> Effort:
 def ask_of(question: str, retrieved: Retrieved) -> Ask:
     priors = retrieved.log_shares and [_PRIOR_WEIGHT * share for share in retrieved.log_shares]
     return Ask(question=question, passages=retrieved.passages, priors=priors)
-
-
-def retrieve(
-    questions: Sequence[str], texts: Iterable[Iterable[Passage]], effort: Effort, title: str = ""
-) -> list[Retrieved]:
-    """An entry's `source` is the index of its text."""
-    entries = [
-        entry for source, text in enumerate(texts) for passage in text for entry in entries_of(passage, title, source)
-    ]
-    retriever = Retriever(ListShelf(entries))
-    return [retriever(question, effort) for question in questions]
 
 
 def asks_of(pairs: Sequence[tuple[str, str]], effort: Effort) -> list[Ask]:

@@ -1,15 +1,16 @@
 """A question to the excerpts that are worth reading: BM25 finds entries, and `relevance` chooses their sentences."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mc_reader.retrieval.entries import Entry
+from mc_reader.retrieval.entries import Entry, entries_of
 from mc_reader.retrieval.matches import Matches, match, question_words
 from mc_reader.retrieval.relevance import log_odds, trained_weights
-from mc_reader.retrieval.shelf import Shelf
+from mc_reader.retrieval.shelf import ListShelf, Shelf
 from mc_reader.text.passage import Passage
 from mc_reader.text.questions import standard_form
 
@@ -83,3 +84,14 @@ class Retriever:
                 return None
         entries = list(map(self.shelf.entry, by_key.values()))
         return Retrieved(passages=[entry.passage for entry in entries], entries=entries)
+
+
+def retrieve(
+    questions: Sequence[str], texts: Iterable[Iterable[Passage]], effort: Effort, title: str = ""
+) -> list[Retrieved]:
+    """An entry's `source` is the index of its text."""
+    entries = [
+        entry for source, text in enumerate(texts) for passage in text for entry in entries_of(passage, title, source)
+    ]
+    retriever = Retriever(ListShelf(entries))
+    return [retriever(question, effort) for question in questions]
