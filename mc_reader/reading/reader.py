@@ -20,6 +20,7 @@ from mc_reader.reading.network import Network
 from mc_reader.reading.network_reading import read_with
 from mc_reader.reading.opening import model_source, open_network
 from mc_reader.reading.options import Declining, Options
+from mc_reader.reading.pipeline_call import call_as_pipeline
 from mc_reader.reading.results import Result, result_of
 from mc_reader.reading.retrieving import ask_of, asks_of, effort_for
 from mc_reader.reading.transformer import TransformerNetwork
@@ -64,6 +65,8 @@ class Reader:
     def __reduce__(self) -> Any:
         """A pickle holds how the reader was loaded, and not its model."""
         return (self._load_again, ()) if self._load_again else (type(self), (self.network, self.checker))
+
+    __call__ = call_as_pipeline
 
     def answer(
         self, question: str, passage: str | os.PathLike[str], top_k: int = 1, **declining: Unpack[Declining]
