@@ -28,7 +28,7 @@ def main(args: argparse.Namespace, work: Path) -> None:
     stock, ours = args.stock / "bin" / "allennlp", BIN / "allennlp"
     part = spread(read_dataset(args.train).examples, args.questions)
     part_file = write_squad(work / "part.json", part)
-    stock_rate = len(part) / train_stock(stock.parent, part_file, work / "stock")
+    stock_rate = len(part) / train_stock(stock.parent, part_file, work / "stock", spacy=True)
 
     run, cnn = train("cnn_bidaf", work / "cnn", args.train, args.vectors, **{"data_loader.max_batches": 400})
     compare("`cnn_bidaf` training, questions", cnn["training_questions"] / cnn["training_seconds"], stock_rate)

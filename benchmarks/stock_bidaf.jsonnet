@@ -4,10 +4,11 @@ local bilstm(width, layers=1) = {
   dropout: if layers > 1 then 0.2 else 0,
 };
 local characters = { byte_encoding: 'utf-8', start_tokens: [259], end_tokens: [260] };
+local spacy = std.extVar('SPACY_FOLDER');
 {
   dataset_reader: {
     type: 'squad1',
-    tokenizer: { type: 'spacy', language: std.extVar('SPACY_FOLDER') },
+    tokenizer: if spacy == '' then 'letters_digits' else { type: 'spacy', language: spacy },
     token_indexers: {
       tokens: { type: 'single_id', lowercase_tokens: true },
       token_characters: { type: 'characters', character_tokenizer: characters, min_padding_length: 5 },

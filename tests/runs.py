@@ -21,7 +21,8 @@ from tests.teachers import write_teacher
 ROOT = Path(__file__).parents[1]
 CASES = ROOT / "fixtures" / "cases"
 BIN = Path(sys.executable).parent
-ALL_CONFIGS = sorted(path.stem for path in CONFIGS.glob("*.jsonnet"))
+WITH_STOCK_PARTS = ["stock_bidaf", "stock_qanet", "transformer_bidaf", "transformer_qa"]
+ALL_CONFIGS = sorted(path.stem for path in CONFIGS.glob("*.jsonnet") if path.stem not in WITH_STOCK_PARTS)
 TABLE = "model.text_field_embedder.token_embedders.tokens"
 DEV = read_dataset(SAMPLE / "dev.json").examples
 SHORT = {

@@ -1,5 +1,5 @@
 // Adapts the shipped reader, or the exported one in MC_READER, to a few hundred labelled questions or more.
-local slots = ['passage_filter', 'phrase_layer', 'question_layer', 'attention', 'modeling_layer', 'span_head', 'objective'];
+local slots = import 'lib/slots.json';
 
 (import 'quick_cnn.jsonnet') {
   recipe+:: { epochs: 4, batch_size: 16, lr: 2e-4, dropout: 0.15, weight_decay: 0 },

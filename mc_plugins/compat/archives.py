@@ -41,7 +41,7 @@ class RefusedError(Exception):
     pass
 
 
-def loading_archive() -> bool:
+def distrusting() -> bool:
     """Whether this thread is building the parts of an archive that the user has not said to trust."""
     return _guarded.get()
 
@@ -82,7 +82,9 @@ def make_safe(archival: ModuleType) -> None:
             if _guarded.get():
                 _check_config(Path(path))
             # An archive's config is complete: no name in it stands for a file or a download.
-            return inspect.unwrap(stock_params.from_file.__func__)(stock_params, path, overrides)
+            params = inspect.unwrap(stock_params.from_file.__func__)(stock_params, path, overrides)
+            _drop_teachers(params.params)
+            return params
 
     @wraps(stock_load)
     def load_archive(archive_file: Any, *args: Any, **kwargs: Any) -> Any:
@@ -173,6 +175,13 @@ def _check_config(path: Path) -> None:
     for part in (*_BUILT_ON_LOADING, *_BUILT_BY_EVALUATE):
         if cause := why_unsafe(part, config.get(part), guarded=part in _BUILT_ON_LOADING):
             raise RefusedError(cause)
+
+
+def _drop_teachers(config: dict[str, Any]) -> None:
+    """Only training needs one, and it would fetch a model and write a cache where the archive says."""
+    for key, part in _settings("", config):
+        if isinstance(part, dict) and (key.endswith("dataset_reader") or part.get("type") == "mc_squad"):
+            part.pop("teacher", None)
 
 
 def _settings(key: str, value: Any) -> Iterator[tuple[str, Any]]:

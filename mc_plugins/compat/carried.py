@@ -59,7 +59,7 @@ def _from_the_hub(stock: Callable[..., Any], name: str, options: dict[str, Any])
     name, _, revision = (name, "", "") if Path(name).exists() else name.partition("@")
     if revision := revision or PINS.get(name, ""):
         options = {"revision": revision} | options
-    if not archives.loading_archive():
+    if not archives.distrusting():
         return stock(name, **options)
     try:
         return stock(name, **options | {"local_files_only": True, "trust_remote_code": False})

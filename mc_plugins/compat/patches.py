@@ -1,15 +1,20 @@
 """Changes made to an AllenNLP module, in memory, right after it is imported."""
 
 import gc
+import inspect
 import logging
 import os
 import sys
 import tarfile
 from collections.abc import Callable
+from dataclasses import fields, is_dataclass
 from functools import partial, wraps
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
+
+import numpy as np
+import torch
 
 from mc_plugins.compat import PACKAGES, carried, device, for_torch, for_transformers, whole_files
 from mc_plugins.compat.archives import check_type_name, make_safe
@@ -50,6 +55,48 @@ def _register_on_demand(registrable: ModuleType) -> None:
 
     base.resolve_class_name = classmethod(resolve_on_demand)
     base.from_params = classmethod(from_params_on_demand)
+
+
+def _read_our_configs(params: ModuleType) -> None:
+    """Every command, `train_model_from_file` and `ModelTestCase` read a config through this one method."""
+
+    @wraps(params.Params.from_file.__func__)
+    def from_file(cls: Any, params_file: Any, params_overrides: Any = "", ext_vars: dict | None = None) -> Any:
+        from mc_plugins.training.configs import evaluate
+
+        return cls(evaluate(params_file, params_overrides, ext_vars or {}))
+
+    params.Params.from_file = classmethod(from_file)
+
+
+def _find_lr_with_any_trainer(command: ModuleType) -> None:
+    """The search takes its own steps, so it needs only the optimizer of a trainer that extends the stock one."""
+    stock = command.find_learning_rate_model
+
+    @wraps(stock)
+    def find(params: Any, *args: Any, **options: Any) -> None:
+        base, settings = command.GradientDescentTrainer, params.params.get("trainer", {})
+        if "type" in settings and issubclass(command.Trainer.resolve_class_name(settings["type"])[0], base):
+            known = inspect.signature(base.from_partial_objects).parameters
+            params.params["trainer"] = {key: value for key, value in settings.items() if key in known}
+        stock(params, *args, **options)
+
+    vars(command)["find_learning_rate_model"] = find
+
+
+def _compare_metadata_by_value(testing: ModuleType) -> None:
+    """`ModelTestCase` reads the data twice and compares the batches. Ours hold dataclasses with arrays in them."""
+    stock = testing.ModelTestCase.assert_fields_equal
+
+    @wraps(stock)
+    def assert_fields_equal(self: Any, field1: Any, field2: Any, name: str, tolerance: float = 1e-6) -> None:
+        if is_dataclass(field1) and type(field1) is type(field2):
+            field1, field2 = ({key.name: getattr(each, key.name) for key in fields(each)} for each in (field1, field2))
+        elif isinstance(field1, np.ndarray) and field1.dtype.kind in "biuf":
+            field1, field2 = torch.tensor(field1), torch.tensor(field2)
+        stock(self, field1, field2, name, tolerance)
+
+    testing.ModelTestCase.assert_fields_equal = assert_fields_equal
 
 
 def _safe_and_quick_archives(archival: ModuleType) -> None:
@@ -120,12 +167,15 @@ def _read_trees_anywhere(tree_bank: ModuleType) -> None:
 
 PATCHES: dict[str, list[Callable[[ModuleType], None]]] = {
     "allennlp.commands.diff": [for_torch.compare_integers],
+    "allennlp.commands.find_learning_rate": [_find_lr_with_any_trainer],
     "allennlp.commands.train": [_end_the_workers_group, carried.store_while_training],
     "allennlp.common.cached_transformers": [for_transformers.load_as_before],
     "allennlp.common.file_utils": [for_torch.cache_tensors_readably],
     "allennlp.common.logging": [_keep_parameter_dump_off_the_terminal],
+    "allennlp.common.params": [_read_our_configs],
     "allennlp.common.plugins": [_skip_importing_everything],
     "allennlp.common.registrable": [_register_on_demand],
+    "allennlp.common.testing.model_test_case": [_compare_metadata_by_value],
     "allennlp.models.archival": [
         _safe_and_quick_archives,
         carried.read_while_loading,

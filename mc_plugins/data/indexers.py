@@ -7,6 +7,7 @@ import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.data import Token, TokenIndexer, Vocabulary
 from numpy.typing import NDArray
+from overrides import overrides
 
 from mc_reader.text.features import FEATURES, padded
 from mc_reader.text.tokens import Tokens
@@ -33,15 +34,19 @@ class ArrayIndexer(TokenIndexer):
     def array(self, tokens: Tokens, vocabulary: Vocabulary) -> NDArray:
         return FEATURES[self.feature](tokens, self.words(vocabulary))
 
+    @overrides(check_signature=False)
     def count_vocab_items(self, token: Token, counter: Any) -> None:
         return
 
+    @overrides(check_signature=False)
     def tokens_to_indices(self, tokens: list[Token], vocabulary: Vocabulary) -> dict[str, Any]:
         raise ConfigurationError(f"the indexer 'mc_{self.feature}' needs the dataset reader 'mc_squad'")
 
+    @overrides(check_signature=False)
     def get_padding_lengths(self, indexed_tokens: dict[str, NDArray]) -> dict[str, int]:
-        return {"tokens": padded_length(len(indexed_tokens["tokens"]))}
+        return {"tokens": len(indexed_tokens["tokens"])}
 
+    @overrides(check_signature=False)
     def as_padded_tensor_dict(self, tokens: dict[str, NDArray], padding_lengths: dict[str, int]) -> dict[str, Any]:
         return {"tokens": torch.from_numpy(padded([tokens["tokens"]], padding_lengths["tokens"])[0])}
 

@@ -10,7 +10,6 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.data import DatasetReader, Instance, TokenIndexer
 from allennlp.data.fields import IndexField, MetadataField
 
-from mc_plugins.compat.archives import loading_archive
 from mc_plugins.data import labelling
 from mc_plugins.data.excerpts import excerpt
 from mc_plugins.data.indexers import WordIndexer
@@ -65,8 +64,7 @@ class SquadReader(DatasetReader):
         self.tokenizer = _tokenizer(word_pieces, serialization_dir)
         self.windowing = Windowing(window_size, window_overlap, lexical_weight)
         self._max_windows = max_windows
-        # Evaluating a stranger's archive must not fetch a model, or write a cache where the archive says.
-        self._teacher = None if loading_archive() else teacher
+        self._teacher = teacher
         self._varies_excerpts = True
         self._excerpt_size = excerpt_size
         self._distractor_share = distractor_share

@@ -6,8 +6,11 @@ from functools import cached_property
 from typing import Any, Optional
 
 import torch
+from allennlp.common.checks import ConfigurationError
 from allennlp.data import Batch, Instance, Token, TokenIndexer, Vocabulary
 from allennlp.data.fields import TextField
+from allennlp.data.token_indexers import PretrainedTransformerIndexer
+from overrides import overrides
 
 from mc_plugins.data.indexers import ArrayIndexer, padded_length
 from mc_reader.text.features import padded
@@ -23,17 +26,32 @@ class TokensField(TextField):
         self._indexed_tokens: Any = None
         self._indexed_with: Optional[Vocabulary] = None
 
+    @property
+    def tokens(self) -> tuple[Token, ...]:
+        return self._tokens
+
+    @tokens.setter
+    def tokens(self, _: object) -> None:
+        raise ConfigurationError("the tokens from 'mc_squad' are places in a text, and cannot be changed or removed")
+
     @cached_property
-    def tokens(self) -> list[Token]:
+    def _tokens(self) -> tuple[Token, ...]:
         places = zip(self.source.words(), self.source.starts.tolist(), self.source.ends.tolist(), strict=True)
-        return [Token(*place) for place in places]
+        return tuple(Token(*place) for place in places)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, TokensField):
+            return NotImplemented
+        return self.tokens == other.tokens
 
     def __len__(self) -> int:
         return len(self.source)
 
+    @overrides(check_signature=False)
     def sequence_length(self) -> int:
         return len(self.source)
 
+    @overrides(check_signature=False)
     def duplicate(self) -> "TokensField":
         return copy(self)
 
@@ -41,22 +59,25 @@ class TokensField(TextField):
         slots = {"_token_indexers": self._token_indexers, "_indexed_tokens": self._indexed_tokens}
         return {"source": self.source, "_indexed_with": None}, slots
 
+    @overrides(check_signature=False)
     def count_vocab_items(self, counter: Any) -> None:
         if not self._has_only_arrays():
             super().count_vocab_items(counter)
 
+    @overrides(check_signature=False)
     def index(self, vocab: Vocabulary) -> None:
         if self._indexed_with is not vocab:
             self._indexed_with = vocab
             self._indexed_tokens = {
                 name: {"tokens": indexer.array(self.source, vocab)}
                 if isinstance(indexer, ArrayIndexer)
-                else indexer.tokens_to_indices(self.tokens, vocab)
+                else self._stock_indices(indexer, vocab)
                 for name, indexer in self.token_indexers.items()
             }
 
+    @overrides(check_signature=False)
     def get_padding_lengths(self) -> dict[str, int]:
-        """Stock indexers get the same rounded length as ours, so that their vectors can be joined."""
+        """Stock indexers beside ours get the same rounded length, so that their vectors can be joined."""
         lengths = super().get_padding_lengths()
         if any(isinstance(indexer, ArrayIndexer) for indexer in self.token_indexers.values()):
             for key, length in lengths.items():
@@ -77,5 +98,21 @@ class TokensField(TextField):
             for name in fields[0].token_indexers
         }
 
+    def _stock_indices(self, indexer: TokenIndexer, vocab: Vocabulary) -> Any:
+        if isinstance(indexer, PretrainedTransformerIndexer):  # It would take each word for one of its own pieces.
+            raise ConfigurationError(
+                "with 'mc_squad', use 'pretrained_transformer_mismatched' as the indexer and the embedder, "
+                "in place of 'pretrained_transformer'"
+            )
+        return indexer.tokens_to_indices(list(self.tokens), vocab)
+
     def _has_only_arrays(self) -> bool:
         return all(isinstance(indexer, ArrayIndexer) for indexer in self.token_indexers.values())
+
+
+class UnpaddedField(TokensField):
+    """Alone in a batch, it has one position for each token, as AllenNLP Interpret expects."""
+
+    @overrides(check_signature=False)
+    def get_padding_lengths(self) -> dict[str, int]:
+        return TextField.get_padding_lengths(self)

@@ -11,6 +11,7 @@ from safetensors.numpy import save
 from torch import Tensor
 
 from mc_plugins.data.indexers import WORD_NAMESPACE, ArrayIndexer
+from mc_plugins.models.slots import LAYER_SLOTS
 from mc_plugins.modules.embedders.frozen_table import FrozenTable
 from mc_plugins.modules.encoded_text import EncodedText
 from mc_plugins.predictors.archive_network import ArchiveNetwork
@@ -51,7 +52,7 @@ def write_folder(network: ArchiveNetwork, config: dict[str, Any], folder: Path, 
         "tables": len(tables),
         "windowing": asdict(network.windowing),
         "calibration": asdict(network.calibration),
-        "layers": {slot: config[slot] for slot in exported.LAYER_SLOTS if config.get(slot) is not None},
+        "layers": {slot: config[slot] for slot in LAYER_SLOTS if config.get(slot) is not None},
     }
     (folder / exported.SETTINGS).write_text(json.dumps(settings, indent=2) + "\n")
 

@@ -15,36 +15,29 @@ from allennlp.nn import InitializerApplicator, RegularizerApplicator
 from allennlp.nn.util import get_text_field_mask
 from torch import Tensor, nn
 
-from mc_plugins.data.rows import NO_ANSWER, UNLABELLED, Row
+from mc_plugins.data.rows import UNLABELLED, Row
 from mc_plugins.distillation.loss import Distillation
-from mc_plugins.metrics.span_metrics import SpanMetrics
+from mc_plugins.models.span_model import SpanModel
 from mc_plugins.modules.dropout import Dropout
 from mc_plugins.modules.encoded_text import EncodedText, masked
 from mc_plugins.modules.encoder import build_encoder
 from mc_plugins.modules.passage_filter import PassageFilter
 from mc_plugins.modules.question_attention import QuestionAttention
 from mc_plugins.modules.span_heads import SpanHead
-from mc_plugins.modules.span_objectives import IndependentObjective, SpanObjective
+from mc_plugins.modules.span_objectives import SpanObjective
 from mc_reader.reading.exported import load_weights
-from mc_reader.reading.ranking import Calibration, Ranking, Reading, rank
 
-FORMAT_VERSION = 1
 _DISTILLATION = "distillation."
 
 
 @Model.register("mc_bidaf")
-class Bidaf(Model):
+class Bidaf(SpanModel):
     """text_field_embedder -> passage_filter -> phrase_layer -> attention -> modeling_layer -> span_head
 
     Each part is told its input's width. Without a `question_layer`, the question shares the phrase layer's weights.
     `dropout` applies to the word vectors. `pretrained_file` is an exported reader whose weights training starts from.
     `distillation` is for training with a teacher.
     """
-
-    default_predictor = "mc_reader"
-    abstains: Tensor
-    temperature: Tensor
-    null_score: Tensor
 
     def __init__(
         self,
@@ -63,7 +56,7 @@ class Bidaf(Model):
         regularizer: Optional[RegularizerApplicator] = None,
         distillation: Optional[Lazy[Distillation]] = None,
     ) -> None:
-        super().__init__(vocab, regularizer)
+        super().__init__(vocab, objective, regularizer)
         self.text_field_embedder = text_field_embedder
         self.dropout = Dropout(dropout)
         width = text_field_embedder.get_output_dim()
@@ -82,26 +75,12 @@ class Bidaf(Model):
         self.modeling_layer = build_encoder(modeling_layer, width, "modeling_layer") if modeling_layer else None
         width = width if self.modeling_layer is None else self.modeling_layer.get_output_dim()
         self.span_head = span_head.construct(input_dim=width)
-        self.objective = objective or IndependentObjective()
         self.distillation = distillation.construct(input_dim=width, question_dim=question_dim) if distillation else None
-        self.metrics = SpanMetrics(lambda: self.calibration)
-
-        self.register_buffer("format_version", torch.tensor(FORMAT_VERSION))
-        self.register_buffer("abstains", torch.tensor(False))
-        self.register_buffer("temperature", torch.tensor(1.0))
-        self.register_buffer("null_score", torch.tensor(0.0))
-        self.register_load_state_dict_pre_hook(_check_format)
-        # Several workers exchange their buffers at each step, and a frozen table is large.
-        constants = dict(self.named_buffers()).keys() - self.state_dict().keys()
-        self._ddp_params_and_buffers_to_ignore = sorted(constants)
+        self._keep_constants_local()
         if initializer:
             initializer(self)
         if pretrained_file:
             self._start_from(Path(pretrained_file))
-
-    @property
-    def calibration(self) -> Calibration:
-        return Calibration(float(self.temperature), float(self.null_score) if self.abstains else None)
 
     def forward(
         self,
@@ -135,16 +114,6 @@ class Bidaf(Model):
         """What an exported reader holds."""
         return {name: each for name, each in self.state_dict().items() if not name.startswith(_DISTILLATION)}
 
-    def get_metrics(self, reset: bool = False) -> dict[str, float]:
-        return self.metrics.get_metric(reset)
-
-    def make_output_human_readable(self, output_dict: dict[str, Any]) -> dict[str, Any]:
-        """Adds each row's `best_span_str`."""
-        calibration = self.calibration
-        readings = [Reading(Ranking(calibration), row.window) for row in output_dict["metadata"]]
-        rank(readings, *(output_dict[f"span_{side}_logits"].detach().cpu().numpy() for side in ("start", "end")))
-        return output_dict | {"best_span_str": [reading.ranking.answers()[0][0].text for reading in readings]}
-
     def _read(self, passage: EncodedText, question: TextFieldTensors) -> tuple[EncodedText, EncodedText]:
         """The passage with the states that the span head takes, and the question."""
         asked = self._encode(question, self.phrase_layer if self.question_layer is None else self.question_layer)
@@ -162,7 +131,7 @@ class Bidaf(Model):
 
     def _encode(self, text: TextFieldTensors, layer: Seq2SeqEncoder | None) -> EncodedText:
         mask, vectors = get_text_field_mask(text), self.text_field_embedder(text)
-        tensors = (tensor for _, indexed in sorted(text.items()) for tensor in indexed.values())
+        tensors = (indexed["tokens"] for _, indexed in sorted(text.items()) if "tokens" in indexed)
         ids = next((tensor for tensor in tensors if tensor.dim() == 2), mask)
         return EncodedText(ids, mask, vectors, vectors if layer is None else layer(self.dropout(vectors), mask))
 
@@ -174,20 +143,6 @@ class Bidaf(Model):
         chosen = self._indices(list(row_of_window.values()))
         distinct = {name: {key: tensor[chosen] for key, tensor in part.items()} for name, part in passage.items()}
         return self.encode_passage(distinct).rows(self._indices([places[row.window] for row in rows]))
-
-    def _summed_loss(self, start: Tensor, end: Tensor, gold: Tensor, rows: Sequence[Row]) -> Tensor:
-        unanswerable = (gold[:, 0] == NO_ANSWER).any()
-        if self.training:
-            self.abstains |= unanswerable
-        questions = [0]
-        for index in range(1, len(rows)):
-            questions.append(questions[-1] + (not rows[index].same_question(rows[index - 1])))
-        null_score = torch.where(self.abstains | unanswerable, 0.0, -torch.inf)
-        losses = self.objective.losses(start, end, gold, self._indices(questions), null_score)
-        return (losses * (gold[:, 0] != UNLABELLED)).sum()
-
-    def _indices(self, values: list[int]) -> Tensor:
-        return torch.tensor(values, device="cpu").to(self.temperature.device, non_blocking=True)
 
     def _start_from(self, folder: Path) -> None:
         weights = {name: torch.tensor(array) for name, array in load_weights(folder).items()}
@@ -206,9 +161,3 @@ def _twin(layer: Seq2SeqEncoder) -> Seq2SeqEncoder | None:
     if not any(isinstance(module, nn.modules.batchnorm._BatchNorm) for module in layer.modules()):
         return None
     return copy.deepcopy(layer, {id(parameter): parameter for parameter in layer.parameters()})
-
-
-def _check_format(model: Bidaf, state: dict[str, Tensor], prefix: str, *_: object) -> None:
-    version = int(state.get(f"{prefix}format_version", FORMAT_VERSION))
-    if version > FORMAT_VERSION:
-        raise ConfigurationError(f"the model has format version {version}, which needs a newer mc-plugins")

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from mc_plugins.compat.device import default_device
 from mc_plugins.data.squad_reader import SquadReader
 from mc_plugins.data.tokens_field import TokensField
-from mc_plugins.models.bidaf import Bidaf
+from mc_plugins.models.span_model import SpanModel
 from mc_plugins.modules.encoded_text import EncodedText
 from mc_reader.errors import InputError
 from mc_reader.text.tokens import Tokens
@@ -24,8 +24,8 @@ class ArchiveNetwork:
     threads = 1
 
     def __init__(self, model: Model, dataset_reader: DatasetReader) -> None:
-        if not (isinstance(model, Bidaf) and isinstance(dataset_reader, SquadReader)):
-            raise ConfigurationError("this needs the model 'mc_bidaf' and the dataset reader 'mc_squad'")
+        if not (isinstance(model, SpanModel) and isinstance(dataset_reader, SquadReader)):
+            raise ConfigurationError("this needs the model 'mc_bidaf' or a baseline, and the dataset reader 'mc_squad'")
         self.model = model.eval()
         self.indexers = dataset_reader.token_indexers
         self.tokenizer, self.windowing = dataset_reader.tokenizer, dataset_reader.windowing

@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from mc_plugins.compat.archives import why_unsafe
+from mc_plugins.models.slots import LAYER_SLOTS
 from mc_reader.errors import InputError
-from mc_reader.reading.exported import LAYER_SLOTS, load_layers
+from mc_reader.reading.exported import load_layers
 
 _CONVOLUTIONS = {"type": "gated_convolutions", "num_layers": 2, "dropout": 0}
 _WITHOUT_LAYERS = {

@@ -1,17 +1,19 @@
 """A run's record: a small file with all that a report needs, and no passage text."""
 
 import gzip
+import hashlib
 import json
-import os
 import platform
 import re
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import torch
 
+from mc_plugins.distillation.teacher import teacher_seconds
 from mc_plugins.metrics.outcome import Outcome
+from mc_plugins.training.digest import digest_of
 from mc_plugins.training.trainer import ReaderTrainer
 from mc_reader.atomic import replacing
 from mc_reader.datasets.example import Example
@@ -33,13 +35,21 @@ def write_record(
         "format_version": 1,
         "config": _without_folders(config),
         "hardware": hardware(next(model.parameters()).device),
-        "parameters": sum(parameter.numel() for parameter in model.parameters() if parameter.requires_grad),
+        "parameters": _parameters(model),
+        "teacher_seconds": teacher_seconds(folder),
+        "dev_digest": digest_of(example for example, _ in scored) if scored else None,
         "epochs": [json.loads(path.read_text()) for path in epochs],
         "metrics": metrics,
         "questions": {column: [each[column] for each in questions] for column in (questions or [{}])[0]},
     }
     with replacing(folder / RECORD) as file:
         file.write(gzip.compress(json.dumps(record, separators=(",", ":")).encode(), mtime=0))
+
+
+def _parameters(model: torch.nn.Module) -> int:
+    """The trained ones that answer. Those of `distillation` only map to a teacher's states."""
+    named = model.named_parameters()
+    return sum(each.numel() for name, each in named if each.requires_grad and not name.startswith("distillation."))
 
 
 def hardware(device: torch.device) -> str:
@@ -73,4 +83,6 @@ def _without_folders(value: Any) -> Any:
         return {key: _without_folders(item) for key, item in value.items()}
     if isinstance(value, list):
         return list(map(_without_folders, value))
-    return Path(value).name if isinstance(value, str) and value.startswith(os.sep) else value
+    # A Windows path takes either slash, so it also gives the last part of any other system's.
+    is_path = isinstance(value, str) and (value.startswith("/") or PureWindowsPath(value).is_absolute())
+    return PureWindowsPath(value).name if is_path else value

@@ -13,23 +13,21 @@ from allennlp.common.util import is_distributed
 from allennlp.data import DataLoader
 
 from mc_plugins.metrics.span_metrics import gathered
-from mc_plugins.models.bidaf import Bidaf
+from mc_plugins.models.span_model import SpanModel
 from mc_plugins.training.allocator import keep_freed_memory
 from mc_plugins.training.calibration import calibrate
-from mc_plugins.training.inputs import resolve_inputs
 from mc_plugins.training.record import write_record
 from mc_plugins.training.trainer import ReaderTrainer
 
 
 @TrainModel.register("mc_run", constructor="from_partial_objects")
 class ReaderRun(TrainModel):
-    """Fills in the data's placeholders, trains, calibrates on the holdout, scores dev and writes the run's record."""
+    """Trains, calibrates on the holdout, scores dev and writes the run's record."""
 
     evaluation_data_loader: DataLoader | None
 
     @classmethod
     def from_params(cls, params: Params, *args: Any, **extras: Any) -> "ReaderRun":
-        resolve_inputs(params.params)
         _check_teacher(params.params)
         _check_embedders(params.params)
         keep_freed_memory()
@@ -38,7 +36,7 @@ class ReaderRun(TrainModel):
 
     def run(self) -> dict[str, Any]:
         metrics = super().run()
-        if not (isinstance(self.model, Bidaf) and isinstance(self.trainer, ReaderTrainer)):
+        if not (isinstance(self.model, SpanModel) and isinstance(self.trainer, ReaderTrainer)):
             return metrics
         self.trainer.synchronize(self.model.state_dict().values())
         if self.trainer._validation_data_loader is not None:

@@ -22,15 +22,6 @@ WORDS = "words.txt"
 WEIGHTS = "weights.safetensors"
 ENCODER, SCORER = "encoder.onnx", "scorer.onnx"
 ENCODED = ("ids", "mask", "vectors", "states")
-LAYER_SLOTS = (
-    "passage_filter",
-    "phrase_layer",
-    "question_layer",
-    "attention",
-    "modeling_layer",
-    "span_head",
-    "objective",
-)
 
 
 def table_name(index: int) -> str:
@@ -45,7 +36,7 @@ def load_tables(folder: Path) -> dict[str, NDArray]:
 
 
 def load_layers(folder: Path) -> dict[str, Any]:
-    """What the model's config had in `LAYER_SLOTS`, for fine-tuning."""
+    """What the model's config had in its slots, for fine-tuning."""
     with reading_model(folder):
         return dict(_settings(folder).get("layers", {}))
 
