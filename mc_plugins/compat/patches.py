@@ -7,14 +7,10 @@ import os
 import sys
 import tarfile
 from collections.abc import Callable
-from dataclasses import fields, is_dataclass
 from functools import partial, wraps
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
-
-import numpy as np
-import torch
 
 from mc_plugins.compat import PACKAGES, carried, device, for_torch, for_transformers, whole_files
 from mc_plugins.compat.archives import check_type_name, make_safe
@@ -82,21 +78,6 @@ def _find_lr_with_any_trainer(command: ModuleType) -> None:
         stock(params, *args, **options)
 
     vars(command)["find_learning_rate_model"] = find
-
-
-def _compare_metadata_by_value(testing: ModuleType) -> None:
-    """`ModelTestCase` reads the data twice and compares the batches. Ours hold dataclasses with arrays in them."""
-    stock = testing.ModelTestCase.assert_fields_equal
-
-    @wraps(stock)
-    def assert_fields_equal(self: Any, field1: Any, field2: Any, name: str, tolerance: float = 1e-6) -> None:
-        if is_dataclass(field1) and type(field1) is type(field2):
-            field1, field2 = ({key.name: getattr(each, key.name) for key in fields(each)} for each in (field1, field2))
-        elif isinstance(field1, np.ndarray) and field1.dtype.kind in "biuf":
-            field1, field2 = torch.tensor(field1), torch.tensor(field2)
-        stock(self, field1, field2, name, tolerance)
-
-    testing.ModelTestCase.assert_fields_equal = assert_fields_equal
 
 
 def _safe_and_quick_archives(archival: ModuleType) -> None:
@@ -175,7 +156,10 @@ PATCHES: dict[str, list[Callable[[ModuleType], None]]] = {
     "allennlp.common.params": [_read_our_configs],
     "allennlp.common.plugins": [_skip_importing_everything],
     "allennlp.common.registrable": [_register_on_demand],
-    "allennlp.common.testing.model_test_case": [_compare_metadata_by_value],
+    "allennlp.common.testing.model_test_case": [
+        for_testing.compare_metadata_by_value,
+        for_testing.keep_running_statistics,
+    ],
     "allennlp.models.archival": [
         _safe_and_quick_archives,
         carried.read_while_loading,

@@ -1,11 +1,10 @@
 """A run's record: a small file with all that a report needs, and no passage text."""
 
 import gzip
-import hashlib
 import json
 import platform
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
