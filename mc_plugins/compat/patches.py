@@ -12,7 +12,7 @@ from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
-from mc_plugins.compat import PACKAGES, carried, device, for_torch, for_transformers, whole_files
+from mc_plugins.compat import PACKAGES, carried, device, for_testing, for_torch, for_transformers, whole_files
 from mc_plugins.compat.archives import check_type_name, make_safe
 from mc_plugins.compat.overlay import overlay
 from mc_plugins.compat.registry import ensure_registered
