@@ -4,27 +4,24 @@ import argparse
 import asyncio
 import json
 import random
-import re
-import subprocess
 import time
 from collections.abc import Iterator
 
 from benchmarks.inputs import requests
-from benchmarks.processes import BIN, print_header, print_row
-from mc_plugins import Reader
+from benchmarks.processes import print_header, print_row
+from benchmarks.servers import connect, exchange, served
+from mc_reader import Reader
 from mc_reader.datasets.dataset import read_dataset
 
 
 async def client(port: int, bodies: Iterator[tuple[int, bytes]], answers: dict[int, str]) -> None:
-    """One request at a time, on a kept connection. A library's client would take more CPU than the server."""
-    incoming, outgoing = await asyncio.open_connection("127.0.0.1", port)
+    """One request at a time, on a kept connection."""
+    connection = await connect(port)
     for index, body in bodies:
-        outgoing.write(b"POST /answer HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body))
-        head = await incoming.readuntil(b"\r\n\r\n")
-        reply = await incoming.readexactly(int(re.findall(rb"content-length: (\d+)", head)[0]))
-        if head.startswith(b"HTTP/1.1 200"):
+        status, reply = await exchange(connection, "POST /answer", body)
+        if status == 200:
             answers[index] = json.loads(reply)["answer"]
-    outgoing.close()
+    connection[1].close()
 
 
 async def load(port: int, asked: list[dict[str, str]], clients: int) -> tuple[float, dict[int, str]]:
@@ -38,23 +35,19 @@ def main(args: argparse.Namespace) -> None:
     in_order = requests(read_dataset(args.dev).examples)[: args.requests]
     reader = Reader.load()
     print_header("Requests", "Python API, one batch", f"{args.clients} clients", "Share", "Errors", "Other answers")
-    with subprocess.Popen([BIN / "mc-reader", "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
-        try:
-            port = int(re.findall(r":(\d+)", server.stdout.readline())[0])
-            asyncio.run(load(port, in_order[:200], args.clients))
-            reader.answer_batch(in_order[:200])
-            shuffled = random.Random(0).sample(in_order, len(in_order))
-            distinct = [each | {"passage": f"{each['passage']} [{index}]"} for index, each in enumerate(shuffled)]
-            for name, asked in (("In dev's order", in_order), ("Shuffled, every passage distinct", distinct)):
-                began = time.perf_counter()
-                expected = reader.answer_batch(asked)
-                direct = len(asked) / (time.perf_counter() - began)
-                served, answers = asyncio.run(load(port, asked, args.clients))
-                differing = sum(answer != expected[index]["answer"] for index, answer in answers.items())
-                rates = f"{direct:,.0f}/s", f"{served:,.0f}/s", f"{served / direct:.0%}"
-                print_row(name, *rates, len(asked) - len(answers), differing)
-        finally:
-            server.terminate()
+    with served() as (port, _):
+        asyncio.run(load(port, in_order[:200], args.clients))
+        reader.answer_batch(in_order[:200])
+        shuffled = random.Random(0).sample(in_order, len(in_order))
+        distinct = [each | {"passage": f"{each['passage']} [{index}]"} for index, each in enumerate(shuffled)]
+        for name, asked in (("In dev's order", in_order), ("Shuffled, every passage distinct", distinct)):
+            began = time.perf_counter()
+            expected = reader.answer_batch(asked)
+            direct = len(asked) / (time.perf_counter() - began)
+            rate, answers = asyncio.run(load(port, asked, args.clients))
+            differing = sum(answer != expected[index]["answer"] for index, answer in answers.items())
+            rates = f"{direct:,.0f}/s", f"{rate:,.0f}/s", f"{rate / direct:.0%}"
+            print_row(name, *rates, len(asked) - len(answers), differing)
 
 
 if __name__ == "__main__":

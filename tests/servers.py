@@ -12,6 +12,7 @@ from mc_reader import Reader
 from mc_reader.reading.options import Options
 from mc_reader.serving.access import Access
 from mc_reader.serving.app import create_app
+from mc_reader.serving.folder import ServedFolder
 from mc_reader.serving.server import address_of, listen, server_for
 
 MILL = {"id": 1, "question": "Who built the mill?", "passage": "The mill was built by Ada Fenn in 1821."}
@@ -24,9 +25,12 @@ def shipped_reader():
 
 
 @contextmanager
-def serving(reader=None, *, access=None, **defaults):
+def serving(reader=None, *, access=None, folder=None, **defaults):
     """Gives a client of the server."""
-    server = server_for(create_app(reader or shipped_reader(), Options(**defaults), access or Access()))
+    reader = reader or shipped_reader()
+    server = server_for(
+        create_app(reader, Options(**defaults), access or Access(), folder and ServedFolder(folder, reader))
+    )
     with listen("127.0.0.1", 0) as listener:
         address, thread = address_of(listener), Thread(target=server.run, args=([listener],))
         thread.start()

@@ -1,10 +1,12 @@
 """The routes."""
 
-from collections.abc import AsyncIterator
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from fastapi import FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -14,6 +16,7 @@ from fastapi_offline import FastAPIOffline
 from pydantic import TypeAdapter, ValidationError
 from starlette.exceptions import HTTPException
 
+from mc_reader.collection.results import FileResult
 from mc_reader.documents.kinds import BY_SUFFIX
 from mc_reader.errors import InputError
 from mc_reader.files import decode
@@ -24,13 +27,15 @@ from mc_reader.serving import jobs, limits
 from mc_reader.serving.access import Access, Gate
 from mc_reader.serving.batcher import Batcher
 from mc_reader.serving.exchanges import Exchanges, refusal
+from mc_reader.serving.folder import ServedFolder
 from mc_reader.serving.lanes import Lanes
-from mc_reader.serving.messages import Asking, Fault, Health, PassageQuestion, Sources, Text
+from mc_reader.serving.messages import Asking, ExtractedText, Fault, Health, PassageQuestion, Question, Sources, Text
 from mc_reader.serving.openapi import Description
-from mc_reader.serving.questions import Questions, Settings, alone, listed, one_value
+from mc_reader.serving.questions import Questions, Settings, alone, listed, one_value, question_alone
 from mc_reader.serving.replies import RefusedError, json_bytes
 from mc_reader.serving.spool import Spool
 
+T = TypeVar("T")
 _PAGE = Path(__file__).parent / "page"
 _POLICY = {"Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"}
 _ASKING = {key: TypeAdapter(shape) for key, shape in Asking.__annotations__.items()}
@@ -38,9 +43,15 @@ _EXAMPLE = {"question": "Who built the mill?", "passage": "The mill was built by
 _FileName = Annotated[str, Query(description="The file's name, whose suffix gives its kind.")]
 
 
-def create_app(reader: Reader, defaults: Options, access: Access) -> FastAPI:
+def create_app(reader: Reader, defaults: Options, access: Access, folder: ServedFolder | None = None) -> FastAPI:
     lanes, batcher = Lanes(reader), Batcher(reader.answer_examples)
     exchange, description = Exchanges(), Description()
+
+    one_thread = ThreadPoolExecutor(1)
+
+    async def in_turn(work: Callable[[], T]) -> T:
+        """One at a time, so that only one of the folder's documents is in memory."""
+        return await asyncio.wrap_future(one_thread.submit(work))
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -91,15 +102,53 @@ def create_app(reader: Reader, defaults: Options, access: Access) -> FastAPI:
 
         return await exchange(request, limits.MAX_BODY_BYTES, work)
 
-    @app.post("/extract", openapi_extra=description.operation(takes=bytes, gives=Text))
+    @app.post("/extract", openapi_extra=description.operation(takes=bytes, gives=ExtractedText))
     async def extract(request: Request, name: _FileName) -> Response:
         """Gives the text of the file that is sent as the body."""
         return await exchange(request, limits.MAX_BODY_BYTES, partial(lanes.run, partial(jobs.extract, name)))
 
+    @app.post("/ask-file", openapi_extra=description.operation(takes=bytes, asking=True, gives=FileResult))
+    async def ask_file(request: Request, name: _FileName, question: str) -> Response:
+        """Answers a question from the file that is sent as the body, with its place in that file."""
+
+        async def work(body: Spool) -> Spool:
+            asked = question_alone({"question": question}, settings_of(request))
+            return await lanes.run(partial(jobs.ask_file, name, asked), body)
+
+        return await exchange(request, limits.MAX_BODY_BYTES, work)
+
     @app.get("/sources", openapi_extra=description.operation(gives=Sources))
-    async def sources() -> Response:
+    async def sources(request: Request) -> Response:
         """Says what can be asked: the folder, if one is served, and the kinds of file."""
-        return Response(json_bytes(Sources(folder=None, suffixes=list(BY_SUFFIX))), media_type="application/json")
+
+        async def work(_: Spool) -> bytes:
+            summary = await in_turn(folder.summary) if folder else None
+            return json_bytes(Sources(folder=summary, suffixes=list(BY_SUFFIX), max_bytes=limits.MAX_BODY_BYTES))
+
+        return await exchange(request, 0, work)
+
+    if folder:
+        folder_batcher = Batcher(folder.answer)
+        example = {"question": _EXAMPLE["question"]}
+
+        @app.post(
+            "/ask", openapi_extra=description.operation(takes=Question, example=example, asking=True, gives=FileResult)
+        )
+        async def ask(request: Request) -> Response:
+            """Answers a question from the folder. Changed, new and deleted files are picked up first."""
+
+            async def work(body: Spool) -> bytes:
+                asked = question_alone(one_value(decode(bytes(body))), settings_of(request))
+                return json_bytes(alone(*await folder_batcher.answer([asked])))
+
+            return await exchange(request, limits.MAX_QUESTION_BYTES, work)
+
+        @app.get("/document", openapi_extra=description.operation(gives=Text))
+        async def document(
+            request: Request, file: Annotated[str, Query(description="An answer's `file`.")]
+        ) -> Response:
+            """Gives the text of one of the folder's files."""
+            return await exchange(request, 0, lambda _: in_turn(partial(folder.text_reply, file)))
 
     @app.get("/health", openapi_extra=description.operation(gives=Health) | {"security": []})
     async def health() -> Response:

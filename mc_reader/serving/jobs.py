@@ -6,8 +6,8 @@ from mc_reader.documents.document import Document
 from mc_reader.documents.extraction import read_document
 from mc_reader.files import decode, file_error
 from mc_reader.reading.reader import Reader
-from mc_reader.serving.messages import Text
-from mc_reader.serving.questions import Questions, Settings, alone, answer_each, listed, one_value
+from mc_reader.serving.messages import ExtractedText
+from mc_reader.serving.questions import Asked, Questions, Settings, alone, answer_each, listed, one_value
 from mc_reader.serving.replies import json_bytes
 
 _ANSWERS_AT_ONCE = 20_000
@@ -30,7 +30,14 @@ def answer(settings: Settings, reader: Reader, body: Callable[[], bytes]) -> Ite
 
 def extract(name: str, _: Reader, body: Callable[[], bytes]) -> Iterator[bytes]:
     document = _with_text(name, body())
-    yield json_bytes(Text(text=document.text, notices=document.notices))
+    yield json_bytes(ExtractedText(text=document.text, notices=document.notices))
+
+
+def ask_file(name: str, asked: Asked, reader: Reader, body: Callable[[], bytes]) -> Iterator[bytes]:
+    from mc_reader.collection.collection import Collection
+
+    (result,) = Collection.of([_with_text(name, body())], reader).answer([asked.request.question], asked.options)
+    yield json_bytes(result)
 
 
 def _with_text(name: str, content: bytes) -> Document:

@@ -12,6 +12,8 @@ class Asking(TypedDict, total=False):
     """Give the best span, and never "no answer"."""
     min_score: float
     """Give "no answer" below this score."""
+    accurate: bool
+    """Whether a transformer decides. True needs a server that was started with `--accurate`."""
 
 
 class Question(Asking):
@@ -33,6 +35,10 @@ class Fault(TypedDict):
 
 class Text(TypedDict):
     text: str
+    """An answer's `start` and `end` count in it."""
+
+
+class ExtractedText(Text):
     notices: list[str]
     """What of the file was left out, such as scanned pages."""
 
@@ -49,6 +55,8 @@ class Sources(TypedDict):
     folder: Folder | None
     suffixes: list[str]
     """Of the kinds of file that are read."""
+    max_bytes: int
+    """Of a body."""
 
 
 class Health(TypedDict):

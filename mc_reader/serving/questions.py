@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from mc_reader.datasets.fields import as_fields, wrong_type
+from mc_reader.datasets.fields import PASSAGE, QUESTION, as_fields, missing_field, wrong_type
 from mc_reader.datasets.json_values import json_values
 from mc_reader.datasets.requests import Request, parse_request
 from mc_reader.errors import InputError
 from mc_reader.reading.options import Options
-from mc_reader.serving.limits import MAX_REQUESTS
+from mc_reader.serving.limits import MAX_REQUESTS, MAX_SHORT_ANSWERS
 from mc_reader.serving.messages import Asking, Fault
 from mc_reader.serving.replies import RefusedError, as_refusal
 
@@ -72,6 +72,19 @@ def one_value(text: str) -> object:
     if first is None or next(values, None):
         raise InputError("the body must be one JSON object, or one list of them")
     return first[1]
+
+
+def question_alone(value: object, settings: Settings) -> Asked:
+    """For a route that has its own text to ask."""
+    fields = as_fields(value, "the body")
+    if not fields.keys().isdisjoint(PASSAGE):
+        raise InputError("this route asks the folder; send a passage to /answer")
+    if fields.keys().isdisjoint(QUESTION):
+        raise missing_field(fields, QUESTION)
+    asked: Asked = alone(_entry(fields | {"passage": "any text"}, settings))
+    if asked.options.top_k > MAX_SHORT_ANSWERS:
+        raise InputError(f"top_k is over this route's limit of {MAX_SHORT_ANSWERS}")
+    return asked
 
 
 def answer_each(answer: AnswerMany, entries: Sequence[Asked | InputError]) -> list[Any]:

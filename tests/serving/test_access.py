@@ -75,10 +75,10 @@ def test_a_setting_that_would_let_anybody_in_is_refused(given, cause):
         access(**given)
 
 
-def test_every_route_but_the_page_the_docs_and_health_needs_the_token():
-    with serving(access=Access(token=TOKEN)) as client:
+def test_every_route_but_the_page_the_docs_and_health_needs_the_token(tmp_path):
+    with serving(access=Access(token=TOKEN), folder=tmp_path) as client:
         paths = client.get("/openapi.json").json()["paths"]
-        assert len(paths) > 3
+        assert {"/ask", "/document", "/answer"} < paths.keys()
         for path, (method,) in paths.items():
             for header in ("", f"Bearer {TOKEN}x", f"Basic {TOKEN}", "Bearer é".encode()):
                 response = client.request(method, path, headers={"Authorization": header})

@@ -74,6 +74,7 @@ def test_the_address_counts_before_the_request_and_that_before_the_servers_flags
         (b'{"question": "Who?", "passage": "Ada", "top_k": 0}', 422, "top_k"),
         (b'{"question": "Who?", "passage": "Ada", "always_answer": "false"}', 422, "always_answer"),
         (b'{"question": "Who?", "passage": "Ada", "always_answer": true, "min_score": 0.5}', 422, "contradict"),
+        (b'{"question": "Who?", "passage": "Ada", "accurate": true}', 422, "--accurate"),
         (b'{"passage": "Ada", "question": "' + b"Who? " * 9600 + b'"}', 422, "question is over the limit"),
         (b"[" + b"0," * 2000 + b"0]", 413, "2,000 requests"),
     ],

@@ -4,6 +4,7 @@ import argparse
 import os
 
 from mc_reader.commands.asking import add_asking_arguments, asking_options, load_reader
+from mc_reader.errors import InputError
 from mc_reader.extras import needing
 
 
@@ -13,6 +14,9 @@ def add_to(commands: argparse._SubParsersAction) -> None:
         help="run the HTTP API and its web page",
         epilog="With MC_READER_TOKEN set, clients must send that token. "
         "A folder that other machines can reach always needs one: if it is not set, one is made and printed.",
+    )
+    parser.add_argument(
+        "folder", nargs="?", metavar="FOLDER", help="documents to answer from, at POST /ask and on the page"
     )
     add_asking_arguments(parser)
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: this machine only)")
@@ -31,12 +35,18 @@ def _serve(args: argparse.Namespace) -> None:
     with needing("serve"):
         from mc_reader.serving.access import TOKEN_VARIABLE, Access
         from mc_reader.serving.app import create_app
+        from mc_reader.serving.folder import ServedFolder
         from mc_reader.serving.server import address_of, listen, server_for
 
-    defaults, token = asking_options(args), os.environ.get(TOKEN_VARIABLE)
+    if args.folder == "":  # As from a variable that is not set. It would stand for the current folder.
+        raise InputError("the folder's name is empty")
+    defaults, token, has_folder = asking_options(args), os.environ.get(TOKEN_VARIABLE), args.folder is not None
     with listen(args.host, args.port) as listener:
-        access = Access.of_server(args.host, listener.getsockname()[0], args.allow_host, token, False)
-        server = server_for(create_app(load_reader(args), defaults, access))
+        access = Access.of_server(args.host, listener.getsockname()[0], args.allow_host, token, has_folder)
+        reader = load_reader(args)
+        server = server_for(
+            create_app(reader, defaults, access, ServedFolder(args.folder, reader) if has_folder else None)
+        )
         address = address_of(listener)
         print(f"Serving on {address} (API docs: {address}/docs)", flush=True)
         if access.token and not token:

@@ -1,79 +1,176 @@
-const element = (id) => document.getElementById(id);
-const make = (tag, text) => Object.assign(document.createElement(tag), { textContent: text });
-const percent = (score) => (score < 0.005 ? "under 1%" : `${Math.round(100 * score)}%`);
+// Ties the page's controls together.
 
-function tell(text, isError = false) {
+import { gradeOf, headingOf, listAnswers, shownAnswers } from "./answers.js";
+import { call, setToken, takeTokenFromAddress } from "./api.js";
+import { element, make } from "./elements.js";
+import { fileSource, folderSource, pastedSource } from "./sources.js";
+import { hideDocument, showDocument, spanIn } from "./viewer.js";
+
+const pasted = pastedSource(element("passage"));
+let sources = [pasted];
+let chosen = pasted;
+let maxBytes = Infinity;
+let running = new AbortController();
+
+function tell(text, { isError = false, isBusy = false } = {}) {
   element("status").textContent = text;
   element("status").classList.toggle("error", isError);
+  if (!isBusy && document.activeElement === element("cancel")) element("ask").focus();
+  element("cancel").hidden = !isBusy;
 }
 
-async function post(path, body, waiting, show) {
-  tell(waiting);
-  element("ask").disabled = true;
-  element("answers").replaceChildren();
-  element("marked").hidden = true;
+function report(error) {
+  tell(error.message, { isError: true });
+  if (error.status !== 401) return;
+  element("sign-in").hidden = false;
+  element("token").focus();
+}
+
+// One task runs at a time: a new one ends the one before, whose work the server then stops too.
+// A task changes the page only through the function that it returns, so one that was ended changes nothing.
+async function run(waiting, task) {
+  running.abort();
+  const { signal } = (running = new AbortController());
+  tell(waiting, { isBusy: true });
   try {
-    const response = await fetch(path, { method: "POST", body });
-    const result = await response.json();
-    if (!response.ok) throw new Error(result.error);
-    show(result);
+    const show = await task(signal);
+    if (!signal.aborted) show();
   } catch (error) {
-    tell(error.message, true);
-  } finally {
-    element("ask").disabled = false;
+    if (!signal.aborted) report(error);
   }
 }
 
-// Offsets count code points, and JavaScript's strings count UTF-16 units, so the text comes as an array.
-function mark(characters, answers, chosen) {
-  const cuts = [...new Set([0, characters.length, ...answers.flatMap((a) => [a.start, a.end])])].sort((a, b) => a - b);
-  const parts = cuts.slice(1).map((end, index) => {
-    const start = cuts[index];
-    const text = characters.slice(start, end).join("");
-    const covering = answers.filter((answer) => answer.start <= start && end <= answer.end);
-    if (!covering.length) return text;
-    const part = make("mark", text);
-    part.title = covering.map((answer) => `${answer.answer}: ${percent(answer.score)}`).join("\n");
-    part.classList.toggle("chosen", covering.includes(chosen));
-    return part;
-  });
-  const box = element("marked");
-  box.replaceChildren(...parts);
-  box.hidden = false;
-  box.scrollTop = (box.querySelector(".chosen")?.offsetTop ?? 0) - box.clientHeight / 3;
+function clearResults() {
+  running.abort();
+  tell("");
+  element("answers").replaceChildren();
+  hideDocument();
 }
 
-function showAnswers(passage, result) {
-  const characters = Array.from(passage);
-  const answers = result.answers.filter((answer) => answer.answer);
-  tell(result.answer ? "Best answers" : `No answer in this text (${percent(result.score)}). The nearest spans are:`);
-  for (const answer of answers) {
-    const button = make("button", answer.answer);
-    button.addEventListener("click", () => mark(characters, answers, answer));
-    element("answers").appendChild(make("li", "")).append(button, make("span", percent(answer.score)));
+function showNotices() {
+  const { notices = [], isFolder } = chosen;
+  const summary = isFolder ? `Files that could not be read: ${notices.length}` : "Parts of this file were left out";
+  element("notices").hidden = !notices.length;
+  element("notices").querySelector("summary").textContent = summary;
+  element("notices").querySelector("ul").replaceChildren(...notices.map((notice) => make("li", {}, notice)));
+}
+
+function choose(source) {
+  chosen = source;
+  clearResults();
+  showNotices();
+  element("passage").hidden = source !== pasted;
+  if (!source.isFile) return;
+  run(`Opening ${source.name}…`, async (signal) => {
+    const text = await source.textOf(null, signal);
+    return () => {
+      tell(`Opened ${source.name}.`);
+      showNotices();
+      showDocument(source.name, text);
+    };
+  });
+}
+
+function offer(offered, first) {
+  sources = offered;
+  const choices = sources.map((source) => {
+    const radio = make("input", { type: "radio", name: "source", checked: source === first });
+    radio.addEventListener("change", () => choose(source));
+    return make("label", {}, radio, source.label);
+  });
+  element("sources").replaceChildren(...choices);
+  if (first !== chosen) choose(first);
+}
+
+function openFiles(files) {
+  const opened = Array.from(files, (file) => fileSource(file, maxBytes));
+  if (!opened.length) return;
+  const kept = sources.filter((source) => !(source.isFile && opened.some(({ name }) => name === source.name)));
+  offer([...kept, ...opened], opened[0]);
+  element("question").focus();
+}
+
+function mark(text, answer, card) {
+  if (answer.answer && spanIn(text, answer) !== answer.answer) throw new Error("The file has changed. Ask again.");
+  for (const other of element("answers").querySelectorAll("button")) other.ariaCurrent = String(other === card);
+  const title = answer.file ? `${answer.file}, ${answer.place}` : chosen.label;
+  showDocument(title, text, answer, answer.answer && gradeOf(answer).name).scrollIntoView({ block: "nearest" });
+}
+
+function ask(source, question) {
+  clearResults();
+  run("Reading…", async (signal) => {
+    const [result, text] = await Promise.all([
+      source.ask(question, signal),
+      source.isFolder ? null : source.textOf(null, signal),
+    ]);
+    const [heading, answers] = [headingOf(result, source.name), shownAnswers(result)];
+    const open = (answer, card) =>
+      run(`Opening ${answer.file ?? source.name}…`, async (signal) => {
+        const whole = await source.textOf(answer, signal);
+        return () => {
+          tell(heading);
+          mark(whole, answer, card);
+        };
+      });
+    return () => {
+      tell(heading);
+      showNotices();
+      const cards = listAnswers(answers, open);
+      element("results").scrollIntoView({ block: "nearest" });
+      if (text && answers.length) mark(text, answers[0], cards[0]);
+    };
+  });
+}
+
+async function connect() {
+  takeTokenFromAddress();
+  try {
+    const { folder, suffixes, max_bytes } = await call("sources");
+    maxBytes = max_bytes;
+    element("file").accept = suffixes.join();
+    if (!element("sign-in").hidden) tell("");
+    element("sign-in").hidden = true;
+    if (!folder) return;
+    const source = folderSource(folder);
+    const isInUse = chosen.isFile || (chosen === pasted && element("passage").value);
+    offer([source, ...sources.filter((other) => !other.isFolder)], isInUse ? chosen : source);
+    if (!isInUse) element("question").focus();
+  } catch (error) {
+    report(error);
   }
-  mark(characters, answers, result.answer ? answers[0] : null);
 }
 
-function open(file) {
-  post(`extract?name=${encodeURIComponent(file.name)}`, file, `Opening ${file.name}…`, (result) => {
-    element("passage").value = result.text.trim();
-    tell(`Opened ${file.name}.`);
-    element("question").focus();
-  });
+function cancel() {
+  if (element("cancel").hidden) return;
+  running.abort();
+  tell("Cancelled.");
 }
 
 element("form").addEventListener("submit", (event) => {
   event.preventDefault();
-  const passage = element("passage").value;
-  const body = JSON.stringify({ passage, question: element("question").value });
-  post("answer?top_k=3", body, "Reading…", (result) => showAnswers(passage, result));
+  ask(chosen, element("question").value);
 });
-element("file").addEventListener("change", (event) => event.target.files.length && open(event.target.files[0]));
-document.addEventListener("dragover", (event) => event.preventDefault());
-document.addEventListener("drop", (event) => {
+element("sign-in").addEventListener("submit", (event) => {
+  event.preventDefault();
+  setToken(element("token").value);
+  connect();
+});
+element("passage").addEventListener("input", clearResults);
+element("cancel").addEventListener("click", cancel);
+element("open").addEventListener("click", () => element("file").click());
+element("file").addEventListener("change", ({ target }) => {
+  openFiles(target.files);
+  target.value = ""; // Else choosing the same file again is no change.
+});
+addEventListener("keydown", ({ key }) => key === "Escape" && cancel());
+addEventListener("hashchange", connect);
+addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+addEventListener("drop", (event) => {
   if (!event.dataTransfer.files.length) return;
   event.preventDefault();
-  if (event.dataTransfer.files.length > 1) tell("Drop one file at a time.", true);
-  else open(event.dataTransfer.files[0]);
+  openFiles(event.dataTransfer.files);
 });
+
+offer(sources, chosen);
+connect();
