@@ -1,4 +1,4 @@
-"""Rewrites the marked parts of results.md, and its plots, from the records in `results/`."""
+"""Rewrites the marked tables of results.md from the records in `results/`."""
 
 import re
 from pathlib import Path
