@@ -67,28 +67,31 @@ class Document:
         return f"{unit} {self._mark_numbers[_last(self._mark_offsets, offset)]}"
 
     def locate(self, start: int, end: int) -> Location:
-        return self._excerpt(start, end).locate(start, end)
+        return self._excerpt([(start, end)]).locate(start, end)
 
     def excerpt(self, passage: Passage) -> Excerpt:
         """All that is needed to locate an answer in one of `passages()`."""
-        last = passage.parts[-1]
-        return self._excerpt(passage.parts[0].origin, last.origin + last.end - last.start)
+        return self._excerpt(sorted((origin, origin + end - start) for start, end, origin in passage.parts))
 
-    def _excerpt(self, start: int, end: int) -> Excerpt:
-        # A block may be as long as the document, so no more is taken than its sentences or its row can show.
-        low, high = start - _SHOWN_AROUND, end + _SHOWN_AROUND
-        first, last = (_last(self._first_spans, _last(self._starts, at)) for at in (start, max(end - 1, start)))
-        blocks = []
-        for index in range(first, last + 1):
-            spans = range(
-                max(self._first_spans[index], bisect_right(self._ends, low)),
-                min(self._first_spans[index + 1], bisect_left(self._starts, high)),
+    def _excerpt(self, stretches: list[tuple[int, int]]) -> Excerpt:
+        by_block: dict[int, tuple[int, int]] = {}
+        for start, end in stretches:
+            index = _last(self._first_spans, _last(self._starts, start))
+            by_block[index] = (by_block.get(index, (start,))[0], end)
+        excerpt = Excerpt([], [])
+        for index, (start, end) in by_block.items():
+            # A block may be as long as the document, so no more is taken than its sentences or its row can show.
+            low, high = start - _SHOWN_AROUND, end + _SHOWN_AROUND
+            first, stop = self._first_spans[index : index + 2]
+            near = range(
+                bisect_right(self._ends, low, first, stop - 1), bisect_left(self._starts, high, first + 1, stop)
             )
-            clipped = [(max(begin, low), min(stop, high), label) for begin, stop, label in map(self._span, spans)]
-            blocks.append((_ROLES[self._roles[index]].endswith("row"), self._heading(index), clipped))
-        marks = self._mark_offsets[_last(self._mark_offsets, start) : _last(self._mark_offsets, end) + 1]
-        offset = blocks[0][2][0][0]
-        return Excerpt(offset, self.text[offset : blocks[-1][2][-1][1]], blocks, [(at, self.place(at)) for at in marks])
+            spans = [(max(begin, low), min(finish, high), label) for begin, finish, label in map(self._span, near)]
+            is_row = _ROLES[self._roles[index]].endswith("row")
+            excerpt.blocks.append((is_row, self._heading(index), self.text[spans[0][0] : spans[-1][1]], spans))
+            marks = self._mark_offsets[_last(self._mark_offsets, start) : _last(self._mark_offsets, end - 1) + 1]
+            excerpt.places.extend((offset, self.place(offset)) for offset in marks)
+        return excerpt
 
     def _add(self, block: Block, start: int, unit: str, labels: dict[str, int]) -> None:
         level = min(block.level, 255)

@@ -17,29 +17,24 @@ class Location:
 
 
 class Excerpt(NamedTuple):
-    """Some neighbouring blocks of a document, in values that JSON can hold. Offsets count in the document's text."""
+    """Some blocks of a document, in values that JSON can hold. Offsets count in the document's text."""
 
-    offset: int
-    text: str
-    blocks: list[tuple[bool, str, list[tuple[int, int, str]]]]
-    """For each: whether it is a row, its heading, and its spans."""
+    blocks: list[tuple[bool, str, str, list[tuple[int, int, str]]]]
+    """For each: whether it is a row, its heading, its text from its first span to its last, and its spans."""
     places: list[tuple[int, str]]
 
     def locate(self, start: int, end: int) -> Location:
         place = next((place for offset, place in reversed(self.places) if offset <= start), self.places[0][1])
-        is_row, heading, spans = next((block for block in self.blocks if block[2][-1][1] > start), self.blocks[-1])
+        is_row, heading, text, spans = next((each for each in self.blocks if each[3][-1][1] > start), self.blocks[-1])
+        first = spans[0][0]
         if is_row:
             cells, last_label = [], ""
             for begin, stop, label in spans:
-                text = self._between(begin, stop)
-                cells.append(f"{label}: {text}" if label and label != last_label else text)
+                cells.append(f"{label}: " * (label not in ("", last_label)) + text[begin - first : stop - first])
                 last_label = label
-            sentence = "; ".join(cells)
+            is_pair = len(cells) == 2 and not last_label
+            sentence = f"{cells[0].removesuffix(':')}: {cells[1]}" if is_pair else "; ".join(cells)
         else:
-            first = spans[0][0]
-            whole = self._between(first, spans[-1][1])
-            sentence = whole[slice(*sentence_around(whole, start - first, end - first))]
+            begin = max(start - first, 0)
+            sentence = text[slice(*sentence_around(text, begin, max(min(end - first, len(text)), begin)))]
         return Location(place=place, heading=heading, sentence=" ".join(sentence.split()))
-
-    def _between(self, start: int, end: int) -> str:
-        return self.text[start - self.offset : end - self.offset]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple, cast
 
-from mc_reader.documents.blocks import Block
+from mc_reader.documents.blocks import Block, Role
 from mc_reader.documents.inline import InlineText
 from mc_reader.documents.plain import text_blocks
 from mc_reader.documents.tables import Cell, Row, table_blocks
@@ -68,7 +68,7 @@ class _Flow:
         self._tables: list[_Table] = []
         self._cell: list[Block] | None = None
         """The blocks of the open cell."""
-        self._roles: list[tuple[str, int]] = []
+        self._roles: list[tuple[Role, int]] = []
         self._depth = 0
         """Of lists."""
         self._preformatted: list[Text] | None = None
@@ -114,8 +114,7 @@ class _Flow:
         if tag in HEADINGS:
             self._roles.append(("heading", HEADINGS[tag]))
         elif tag in ("li", "dt", "dd"):
-            self._roles.append(("item", max(self._depth - 1, 0) + (tag == "dd")))
-            self._depth += tag == "dd"
+            self._roles.append(("item", 2 * max(self._depth - 1, 0) + (tag == "dd")))
         elif tag == "caption":
             self._roles.append(("caption", 0))
         elif tag in ("ul", "ol", "dl"):
@@ -166,7 +165,7 @@ class _Flow:
             self._out.append(None)
         elif tag in HEADINGS or tag in ("li", "dt", "dd", "caption"):
             self._roles.pop()
-        self._depth -= tag in ("ul", "ol", "dl", "dd")
+        self._depth -= tag in ("ul", "ol", "dl")
 
     def _end_row(self, table: _Table) -> None:
         if len(table.cells) == 1 and len(table.cells[0][1]) > 1 and not table.has_headers:
@@ -189,14 +188,19 @@ class _Flow:
                 text = "".join(piece.text for piece in pieces)
                 self._add((_code_blocks if self._is_code else _typed_blocks)(text, pieces[0].line))
         elif self._inline.has_text:
-            blocks, is_bold = self._inline.take()
+            is_bold, is_navigation = self._inline.is_bold, self._inline.is_navigation(self._depth > 0)
+            blocks = self._inline.take()
             role, level = self._roles[-1] if self._roles else ("paragraph", 0)
+            if is_navigation and role != "heading" and not (self._cell is not None and self._tables[-1].has_headers):
+                return
+            if role == "item":
+                self._roles[-1] = (role, level | 1)  # An item's later paragraphs stand under its first.
             if is_bold and role == "paragraph" and self._cell is None and _may_be_heading(blocks):
                 role, level = "heading", _BOLD_RANK
             if role == "heading" and len(blocks) > 1:
                 blocks = [Block(text=" ".join(block.text for block in blocks), number=blocks[0].number)]
             for block in blocks if role != "paragraph" else ():
-                block.role, block.level = cast(Any, role), level
+                block.role, block.level = role, level
             self._add(blocks)
 
     def _add(self, blocks: Iterable[Block]) -> None:

@@ -20,6 +20,7 @@ _UNSEEN_STYLE = re.compile(r"(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*h
 _BLOCK_STYLE = re.compile(r"(?:^|[;\s])display\s*:\s*(block|flex|grid|table|list-item|inline(?![-\w]))", re.IGNORECASE)
 _UNSEEN_CLASSES = {"sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "mw-editsection"}
 _NAVIGATION = re.compile(r"(?<![a-z])(?:nav|menu|toc\b|breadcrumb|sidebar|pagination|pager|skip)", re.IGNORECASE)
+_SURELY_NAVIGATION = re.compile(r"(?<!\S)(?:nav|navigation|navheader|navfooter|breadcrumbs?)(?!\S)", re.IGNORECASE)
 _SHOWN_VALUES = {None, "", "text", "email", "tel", "url", "number", "date", "time"}
 _MOST_STYLE_TESTS = 50_000_000
 
@@ -89,14 +90,24 @@ def _shown_as(element: turbohtml.Element, tag: str, attributes: Mapping[str, Any
 
 def _is_navigation(element: turbohtml.Element, tag: str, attributes: Mapping[str, Any]) -> bool:
     """It must also be mostly links, as whole pages are wrapped in elements with names such as "nav-content"."""
-    if tag != "nav":
-        if not attributes or tag == "a":
-            return False
-        names = (attributes.get("id") or "", attributes.get("role") or "", *(attributes.get("class") or ()))
-        if not _NAVIGATION.search(" ".join(names)):
-            return False
-    linked = sum(len("".join(link.text.split())) for link in element.select("a[href]"))
-    return linked > 0 and linked >= (0.2 if tag == "nav" else 0.6) * len("".join(element.text.split()))
+    names = tag
+    if attributes:
+        if attributes.get("role") in ("menu", "menubar", "toolbar"):
+            return True
+        names = " ".join(
+            (tag, attributes.get("id") or "", attributes.get("role") or "", *(attributes.get("class") or ()))
+        )
+    elif tag not in ("nav", "menu"):
+        return False
+    if not (named := _NAVIGATION.search(names)):
+        return False
+    if tag == "a":
+        return named[0].lower() == "skip"
+    links, size = element.select("a[href]"), len("".join(element.text.split()))
+    linked = sum(len("".join(link.text.split())) for link in links)
+    if tag == "nav" or (size < 200 and _SURELY_NAVIGATION.search(names)):
+        return bool(links) and (size < 200 or linked >= 0.2 * size)
+    return bool(links) and linked >= 0.6 * size
 
 
 def _value(control: turbohtml.Element) -> str:

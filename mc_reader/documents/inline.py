@@ -14,7 +14,9 @@ _MARK = re.compile(
     r"[\[(]?(?:\d{1,3}|[a-z]|[*\u2020\u2021\xa7]{1,3})(?:[,\u2013-] ?\d{1,3})*[\])]?|(?:\[[^\]]{1,30}\])+"
 )
 _LINKED_MARK = re.compile(r"\[\w{1,3}\]|[*\u2020\u2021\xb6\xa7#\u21a9\ufe0e\U0001f517\uf0c1]{1,2}")
-_SET_APART = {"button", "label", "input", "select", "rt"}
+_NUMBERING = re.compile(r"[\d.\s]*")
+_BARS = re.compile(r"\s*+(?:[|\xb7\u2022\xbb\u203a>\[\]]\s*+){2,}")
+_SET_APART = {"button", "label", "input", "select"}
 _LONGEST_MARK = 12  # In pieces.
 _LINE_BREAK = ""
 
@@ -25,18 +27,35 @@ class InlineText:
         self._pieces: list[str] = []
         """An empty one is a `<br>`."""
         self._lines: list[int] = []
-        self._marks: list[tuple[int, bool]] = []
-        """For each open `<sup>` and `<a>`: its first piece, and whether it links to a place in this page."""
+        self._marks: list[tuple[int, str]] = []
+        """For each open `<sup>` and `<a>`: its first piece, and the address that it links to."""
         self._last_link_end = self._last_linked = -1
         self._bold = 0
-        self._all_bold = True
+        self.is_bold = True
+        """Whether all of the text is."""
+        self._unlinked: list[str] = []
+        self._link_count = self._outward_count = 0
 
     def add(self, text: str, line: int) -> None:
         if text and (self.has_text or not text.isspace()):
             self.has_text = True
-            self._all_bold = self._all_bold and (self._bold > 0 or text.isspace())
+            self.is_bold = self.is_bold and (self._bold > 0 or text.isspace())
             self._pieces.append(text)
             self._lines.append(line)
+            if not (href := self._marks[-1][1] if self._marks else ""):
+                self._unlinked.append(text)
+            elif not text.isspace():
+                self._link_count += 1
+                self._outward_count += not href.startswith("#")
+
+    def is_navigation(self, in_list: bool) -> bool:
+        """Whether the text is a bar of links, or an entry of the page's own table of contents."""
+        if not self._link_count:
+            return False
+        between = "".join(self._unlinked)
+        if in_list and not self._outward_count:
+            return _NUMBERING.fullmatch(between) is not None
+        return self._link_count > 2 and _BARS.fullmatch(between) is not None
 
     def start(self, tag: str, attributes: Mapping[str, Any]) -> None:
         if tag == "br" and self.has_text:
@@ -47,7 +66,7 @@ class InlineText:
         elif tag in _SET_APART or (tag == "a" and self._last_link_end == len(self._pieces)):
             self._space()
         if tag in ("a", "sup"):
-            self._marks.append((len(self._pieces), "#" in (attributes.get("href") or "")))
+            self._marks.append((len(self._pieces), attributes.get("href") or ""))
 
     def end(self, tag: str) -> None:
         if tag in ("b", "strong"):
@@ -55,26 +74,26 @@ class InlineText:
         elif tag in _SET_APART:
             self._space()
         elif tag in ("a", "sup"):
-            first, is_linked = self._marks.pop()
-            if is_linked:
+            first, href = self._marks.pop()
+            if is_linked := "#" in href:
                 self._last_linked = first
             if 0 < len(self._pieces) - first <= _LONGEST_MARK:
                 if tag == "sup":
-                    self._raise(first, self._last_linked >= first or bool(self._marks and self._marks[-1][1]))
+                    self._raise(first, self._last_linked >= first or any("#" in each for _, each in self._marks[-1:]))
                 elif is_linked and _LINKED_MARK.fullmatch("".join(self._pieces[first:]).strip()):
                     self._replace(first, "")
                 else:
                     self._last_link_end = len(self._pieces)
 
-    def take(self) -> tuple[list[Block], bool]:
-        """The blocks of the text so far, and whether all of it is bold."""
-        pieces, lines, is_bold = self._pieces, self._lines, self._all_bold
-        self.has_text, self._pieces, self._lines, self._all_bold = False, [], [], True
+    def take(self) -> list[Block]:
+        """The blocks of the text so far."""
+        pieces, lines = self._pieces, self._lines
+        self.has_text, self._pieces, self._lines, self._unlinked, self.is_bold = False, [], [], [], True
         self._last_link_end = self._last_linked = -1
+        self._link_count = self._outward_count = 0
         if len(pieces) == 1 and "\n" not in pieces[0]:
-            text = tidy(pieces[0])
-            return [_block([(text, lines[0])])] if text else [], is_bold
-        return [_block(shown) for shown in _paragraphs(_shown_lines(pieces, lines))], is_bold
+            return [_block([(text, lines[0])])] if (text := tidy(pieces[0])) else []
+        return [_block(shown) for shown in _paragraphs(_shown_lines(pieces, lines))]
 
     def _space(self) -> None:
         if self.has_text:

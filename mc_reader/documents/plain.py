@@ -217,6 +217,8 @@ def _underlines(rule: _Line, line: _Line) -> bool:
 
 def _looks_like_heading(line: _Line, below: _Line) -> bool:
     text = line.text
+    if _NUMBERED.match(text) and text.count(" ") < 6 and below.after_blank and not _BULLET.match(below.text):
+        text = text.removesuffix(".") if len(below.text) > len(text) + 20 else text  # "1. Definitions."
     if text.endswith((".", ",", ";", ":", "!")) or is_field(text) or "   " in text or text.count(" ") > 9:
         return False
     if _NUMBERED.match(text):
