@@ -11,7 +11,7 @@ class BatchPlan:
     """Batches of units that have about one length. A unit has `rows` rows, which stay together.
 
     Units with the same number in `families` tend to share a batch. The number of batches is the same in every pass,
-    and a multiple of `workers`.
+    and a multiple of `workers`. Where a `count` is given, a few batches are joined or halved to make it that.
     """
 
     def __init__(
@@ -23,10 +23,14 @@ class BatchPlan:
         max_tokens: int,
         seed: int | None,
         workers: int = 1,
+        count: int | None = None,
     ) -> None:
         self._lengths, self._families, self._seed = np.array(lengths), np.array(families), seed
         sizes = _cut([(lengths[unit], rows[unit]) for unit in self._order(0)], batch_size, max_tokens)
-        while len(sizes) % workers:
+        while count and len(sizes) > count:
+            smallest = int(np.add(sizes[:-1], sizes[1:]).argmin())
+            sizes[smallest : smallest + 2] = [sum(sizes[smallest : smallest + 2])]
+        while len(sizes) % workers or len(sizes) < min(count or 0, len(lengths) - len(lengths) % workers):
             largest = sizes.index(max(sizes))
             if sizes[largest] == 1:
                 raise ConfigurationError(

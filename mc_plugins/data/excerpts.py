@@ -12,14 +12,13 @@ from mc_reader.text import shapes
 from mc_reader.text.tokens import Tokens
 from mc_reader.text.windows import Window
 
-_NOISE = 2.0
-"""In shared words. It lets in some sentences that have nothing to do with the question."""
 
-
-def excerpt(labelled: Labelled, question: Tokens, size: int, chance: random.Random | None = None) -> Labelled:
+def excerpt(
+    labelled: Labelled, question: Tokens, size: int, noise: float = 0.0, chance: random.Random | None = None
+) -> Labelled:
     """Keeps the answer's sentences, and others in their order while all fit into `size` tokens.
 
-    Without `chance`, the others are strictly those that share most words with the question.
+    The others are those that share most words with the question, where `chance` adds up to `noise` words to each.
     """
     row, first, last = labelled
     window = row.window
@@ -31,7 +30,7 @@ def excerpt(labelled: Labelled, question: Tokens, size: int, chance: random.Rand
         start, stop, words = sentence
         if start <= last and first < stop:
             return np.inf
-        return len(words & asked) + (_NOISE * chance.random() if chance else 0)
+        return len(words & asked) + (noise * chance.random() if chance else 0)
 
     keep, room = np.zeros(len(window.tokens), bool), size
     for start, stop, _ in sorted(_sentences(window), key=priority, reverse=True):

@@ -1,5 +1,6 @@
 """Chooses the windows that a question is read against, and finds its answer among their tokens."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -15,12 +16,12 @@ Labelled = tuple[Row, int, int]
 
 
 def label(
-    example: Example, document: WindowedText, question: Tokens, keep: int | None, version_2: bool
+    example: Example, document: WindowedText, question: Tokens, keep: int | None, new_row: Callable[..., Row]
 ) -> list[Labelled]:
     """A row for every window or, for training, for the answer's window and the `keep` - 1 most like the question."""
     windows, priors = document.windows, document.priors(question)
-    home, gold = 0, None
-    first = last = UNLABELLED if example.skipped else NO_ANSWER
+    home, gold = priors.index(max(priors)), None
+    first = last = NO_ANSWER
     if example.answers:
         passage = document.tokens
         first, last = passage.covering(example.answers[0].start, example.answers[0].end)
@@ -36,18 +37,23 @@ def label(
     if keep and len(windows) > keep:
         by_overlap = np.argsort(-document.bm25(question), kind="stable")[:keep].tolist()
         chosen = [home, *(index for index in by_overlap if index != home)][:keep]
-    rows = [Row(example, windows[index], len(chosen), priors[index], 0, gold, version_2) for index in chosen]
+    shared = {"example": example, "windows": len(chosen), "gold": gold}
+    rows = [new_row(window=windows[index], prior=priors[index], home=index == home, **shared) for index in chosen]
     return [
-        (row, first, last) if index == home else (row, UNLABELLED, UNLABELLED)
-        for index, row in zip(chosen, rows, strict=True)
+        (row, first, last) if row.home and row.labelled and not example.skipped else (row, UNLABELLED, UNLABELLED)
+        for row in rows
     ]
 
 
 def with_distractor(labelled: list[Labelled], distractor: Window) -> list[Labelled]:
-    extra = replace(labelled[0][0], window=distractor, prior=0.0, source=1), UNLABELLED, UNLABELLED
+    extra = (
+        replace(labelled[0][0], window=distractor, prior=0.0, source=1, home=False, lesson=None),
+        UNLABELLED,
+        UNLABELLED,
+    )
     return [(replace(row, windows=row.windows + 1), first, last) for row, first, last in (*labelled, extra)]
 
 
-def unanswerable(example: Example, window: Window) -> Labelled:
-    asked = Example(f"{example.id} (of an unrelated passage)", window.tokens.text, example.question)
-    return Row(asked, window, version_2=True), NO_ANSWER, NO_ANSWER
+def unanswerable(example: Example, window: Window, kind: str) -> Labelled:
+    asked = Example(f"{example.id} (of {kind} passage)", window.tokens.text, example.question)
+    return Row(example=asked, window=window, version_2=True), NO_ANSWER, NO_ANSWER

@@ -2,17 +2,19 @@
 
 import logging
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import chain
+from functools import partial
 from typing import Any, Optional
 
 import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.common.util import is_distributed
 from allennlp.data import DataLoader, DatasetReader, Instance, Vocabulary
+from overrides import overrides
 
-from mc_plugins.data.batch_plan import BatchPlan
-from mc_plugins.data.indexers import padded_length
+from mc_plugins.data.corpus import Corpus
+from mc_plugins.data.drawing import Drawing
+from mc_plugins.data.passes import Passes, Unit
+from mc_plugins.data.phases import Phase
 from mc_plugins.data.squad_reader import SquadReader
 from mc_plugins.data.tokens_field import TokensField
 from mc_reader.errors import InputError
@@ -30,15 +32,15 @@ class BucketedLoader(DataLoader):
     keeps a passage's questions together, so that it is encoded once. `max_batches` ends an epoch early; the next one
     goes on from there. Every worker reads all the data and takes its share of the batches.
 
-    The first `short_epochs` take as many batches, but of excerpts of `short_size` tokens and with no distractors. They
-    are several times as fast, and the epochs after them get the model used to full passages. The best epoch is one
-    of those, and `mc_trainer` sees to it that there is one.
+    Training goes through `phases`, and then on with the dataset reader's own settings. The best epoch is one of those
+    last ones, and `mc_trainer` sees to it that there is one. `short_epochs` is the usual first phase: excerpts of
+    `short_size` tokens and no distractors, which is several times as fast. All epochs have as many batches.
     """
 
     def __init__(
         self,
         reader: DatasetReader,
-        data_path: str,
+        data_path: Any,
         batch_size: int = 32,
         shuffle: bool = False,
         max_tokens: int = 16384,
@@ -46,24 +48,36 @@ class BucketedLoader(DataLoader):
         max_batches: Optional[int] = None,
         short_epochs: int = 0,
         short_size: int = 64,
+        phases: Optional[list[Phase]] = None,
     ) -> None:
         if not isinstance(reader, SquadReader):
             raise ConfigurationError("the data loader 'mc_bucketed' needs the dataset reader 'mc_squad'")
         sizes = {"batch_size": batch_size, "max_tokens": max_tokens, "max_batches": max_batches}
-        for name, size in (sizes | {"short_size": short_size}).items():
+        for name, size in sizes.items():
             if size is not None and size < 1:
                 raise ConfigurationError(f"{name} must be at least 1, not {size}")
         distributed = torch.distributed
         self._rank, self._workers = (
             (distributed.get_rank(), distributed.get_world_size()) if is_distributed() else (0, 1)
         )
-        reader._set_distributed_info(None)
-        options = batch_size, max_tokens, shuffle, share_passages, self._workers
-        full, short = reader.full_and_short(short_size)
-        self._full = _Batches(full, data_path, *options)
-        self._short = _Batches(short, data_path, *options) if short_epochs > 0 else None
-        self.short_epochs = max(short_epochs, 0)
-        size = len(self._full)
+        with garbage_collection_paused():
+            corpus = reader.corpus(data_path)
+        if not any(file.questions for file in corpus.files):
+            raise InputError(f"{data_path}: no questions were read")
+
+        def passes(drawing: Drawing) -> Passes:
+            draw = partial(_units, reader, corpus, drawing, shuffle)
+            plan = {"batch_size": batch_size, "max_tokens": max_tokens, "workers": self._workers if shuffle else 1}
+            return Passes(draw, drawing.varies(corpus), shuffle, share_passages, **plan)
+
+        short = Phase(short_epochs, {"excerpt_size": short_size, "excerpt_noise": 0.0, "distractor_share": 0.0})
+        self._early = [
+            each
+            for phase in (short, *(phases or ()))
+            for each in [passes(phase.drawing(reader.drawing))] * phase.epochs
+        ]
+        self._last = passes(reader.drawing)
+        size = len(self._last)
         self._epoch_size = min(size, (max_batches or size) * self._workers)
         if self._epoch_size < size:
             logger.warning("With max_batches, an epoch takes %d of the data's %d batches.", self._epoch_size, size)
@@ -74,33 +88,43 @@ class BucketedLoader(DataLoader):
     def __len__(self) -> int:
         return len(range(self._rank, self._epoch_size, self._workers))
 
+    @property
+    def early_epochs(self) -> int:
+        """How many epochs the phases take."""
+        return len(self._early)
+
+    def fit_into(self, epochs: int) -> None:
+        """Cuts the phases short, where they would leave no epoch for the dataset reader's own settings."""
+        del self._early[epochs - 1 :]
+
     def seek(self, epoch: int, batches_done: int) -> None:
         """Sets where the next iteration starts."""
         self._epoch, self._skip = epoch, batches_done
 
+    @overrides(check_signature=False)
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        batches = self._short if self._short and self._epoch < self.short_epochs else self._full
+        if self._vocab is None:
+            raise ValueError("Call index_with(vocab) before iterating over the data loader.")
+        passes = self._early[self._epoch] if self._epoch < len(self._early) else self._last
         begin = self._epoch * self._epoch_size
         positions = range(begin + self._rank, begin + self._epoch_size, self._workers)[self._skip :]
         self.seek(self._epoch + 1, 0)
         for position in positions:
-            yield self._tensors(batches[position])
+            yield self._tensors(passes.batch(position, self._vocab))
 
+    @overrides(check_signature=False)
     def iter_instances(self) -> Iterator[Instance]:
-        return self._full.instances()
+        return self._last.first_instances()
 
+    @overrides(check_signature=False)
     def index_with(self, vocab: Vocabulary) -> None:
         self._vocab = vocab
-        with garbage_collection_paused():
-            for instance in chain(self.iter_instances(), self._short.instances() if self._short else ()):
-                instance.index_fields(vocab)
 
+    @overrides(check_signature=False)
     def set_target_device(self, device: torch.device) -> None:
         self._device = device
 
     def _tensors(self, instances: list[Instance]) -> dict[str, Any]:
-        if self._vocab is None:
-            raise ValueError("Call index_with(vocab) before iterating over the data loader.")
         batch: dict[str, Any] = {}
         for name in ("passage", "question"):
             batch[name] = TokensField.batched([instance[name] for instance in instances])
@@ -116,46 +140,9 @@ class BucketedLoader(DataLoader):
         return (value.pin_memory() if self._device.type == "cuda" else value).to(self._device, non_blocking=True)
 
 
-class _Batches:
-    """One reading of the data. Positions run on from one pass over it into the next."""
-
-    def __init__(
-        self, reader: SquadReader, path: str, batch_size: int, max_tokens: int, shuffle: bool, share: bool, workers: int
-    ) -> None:
-        with garbage_collection_paused():
-            self._units = _units(reader.read(path), whole_questions=shuffle)
-        if not self._units:
-            raise InputError(f"{path}: no questions were read")
-        passages: dict[int, int] = {}
-        families = [passages.setdefault(id(unit[0]["passage"]), len(passages)) for unit in self._units]
-        self._plan = BatchPlan(
-            [padded_length(max(len(instance["passage"]) for instance in unit)) for unit in self._units],
-            [len(unit) for unit in self._units],
-            families if share or not shuffle else range(len(families)),
-            batch_size,
-            max_tokens,
-            seed=torch.initial_seed() if shuffle else None,
-            workers=workers if shuffle else 1,
-        )
-        self._pass = lru_cache(maxsize=1)(self._plan.batches)
-
-    def __len__(self) -> int:
-        return len(self._plan)
-
-    def __getitem__(self, position: int) -> list[Instance]:
-        data_pass, index = divmod(position, len(self))
-        return [instance for unit in self._pass(data_pass)[index] for instance in self._units[unit]]
-
-    def instances(self) -> Iterator[Instance]:
-        return (instance for unit in self._units for instance in unit)
-
-
-def _units(instances: Iterator[Instance], whole_questions: bool) -> list[list[Instance]]:
-    units: list[list[Instance]] = []
+def _units(reader: SquadReader, corpus: Corpus, drawing: Drawing, whole_questions: bool, data_pass: int) -> list[Unit]:
+    questions = list(reader.instances(drawing.draw(corpus, data_pass)))
+    instances = [instance for question in questions for instance in question]
     for instance in instances:
-        row = instance["metadata"].metadata
-        if whole_questions and units and row.same_question(units[-1][0]["metadata"].metadata):
-            units[-1].append(instance)
-        else:
-            units.append([instance])
-    return units
+        reader.apply_token_indexers(instance)
+    return questions if whole_questions else [[instance] for instance in instances]

@@ -1,10 +1,9 @@
 """Passages that do not answer a question, for training scores that compare across windows and for "no answer"."""
 
 import random
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
-
-import numpy as np
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
+from itertools import islice
 
 from mc_reader.datasets.example import Example
 from mc_reader.text.bm25 import Bm25
@@ -14,43 +13,57 @@ from mc_reader.text.windows import Window
 
 _DRAWS_FOR_ANOTHER_ARTICLE = 10
 _MAX_PADDING = 1.15
+_CANDIDATES = 50
+_RETRIEVED = 3
 
 
 class Negatives:
-    """A passage of which the data asks the same question is never one: it has an answer of its own."""
+    """A passage is never one if it holds the answer's text, or if the data asks the same question of it."""
 
-    def __init__(self, examples: Sequence[Example], documents: Mapping[str, WindowedText]) -> None:
+    def __init__(self, examples: Sequence[Example], texts: Mapping[str, WindowedText]) -> None:
         self._examples = examples
-        self._documents = documents
+        self._texts = texts
         self._articles: dict[str, dict[str, None]] = {}
         for example in examples:
             self._articles.setdefault(example.article, {})[example.passage] = None
         self._asked = {(example.passage, example.question) for example in examples}
-        self._index = lru_cache(maxsize=1024)(self._index_article)
+        self._article_index = lru_cache(maxsize=1024)(lambda article: self._index(self._articles[article]))
 
     def related(self, example: Example, question: Tokens, length: int) -> Window | None:
-        """The window from another passage of the article that shares most words with the question.
+        """The window that shares most words with the question, from its article if that has other passages.
 
-        It does not hold the answer's text, and is not much longer than `length`, since it joins the same batch.
+        It is not much longer than `length`, since it joins the same batch.
         """
-        if len(self._articles[example.article]) == 1:
-            return None
-        windows, overlap = self._index(example.article)
-        for index in np.argsort(-overlap(question), kind="stable"):
-            tokens = windows[index].tokens
-            if len(tokens) <= _MAX_PADDING * length and (tokens.text, example.question) not in self._asked:
-                text = tokens.text[tokens.starts[0] : tokens.ends[-1]]
-                if not any(answer.text in text for answer in example.answers):
-                    return windows[index]
-        return None
+        index = self._article_index(example.article) if len(self._articles[example.article]) > 1 else self._whole_index
+        return next(
+            (each for each in self._like(example, question, *index) if len(each.tokens) <= _MAX_PADDING * length), None
+        )
+
+    def retrieved(self, example: Example, question: Tokens, chance: random.Random) -> Window | None:
+        """One of the few windows that a search of all the data finds first."""
+        windows = list(islice(self._like(example, question, *self._whole_index), _RETRIEVED))
+        return chance.choice(windows) if windows else None
 
     def unrelated(self, example: Example, chance: random.Random) -> Window | None:
         """Any window of another article."""
         for other in chance.choices(self._examples, k=_DRAWS_FOR_ANOTHER_ARTICLE):
-            if other.article != example.article and (other.passage, example.question) not in self._asked:
-                return chance.choice(self._documents[other.passage].windows)
+            if other.article != example.article and self._lacks_answer(other.passage, example):
+                return chance.choice(self._texts[other.passage].windows)
         return None
 
-    def _index_article(self, article: str) -> tuple[list[Window], Bm25]:
-        windows = [window for passage in self._articles[article] for window in self._documents[passage].windows]
+    def _like(self, example: Example, question: Tokens, windows: list[Window], bm25: Bm25) -> Iterator[Window]:
+        best = (windows[index] for index in bm25.best(question, _CANDIDATES))
+        return (window for window in best if self._lacks_answer(window.tokens.text, example))
+
+    def _lacks_answer(self, passage: str, example: Example) -> bool:
+        if (passage, example.question) in self._asked:
+            return False
+        return not any(answer.text.casefold() in passage.casefold() for answer in example.answers)
+
+    @cached_property
+    def _whole_index(self) -> tuple[list[Window], Bm25]:
+        return self._index(self._texts)
+
+    def _index(self, passages: Iterable[str]) -> tuple[list[Window], Bm25]:
+        windows = [window for passage in passages for window in self._texts[passage].windows]
         return windows, Bm25([window.tokens for window in windows])

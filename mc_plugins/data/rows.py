@@ -7,15 +7,15 @@ from mc_reader.datasets.example import Example
 from mc_reader.text.windows import Window
 
 if TYPE_CHECKING:
-    from mc_plugins.distillation.lesson import Lesson
+    from mc_plugins.distillation.lesson import StoredLesson
 
 NO_ANSWER = -1
-"""The span label of a question that has no answer. Only its first window has it."""
+"""The span label of a question that has no answer. Only one of its windows has it."""
 UNLABELLED = -2
-"""The span label of a question's other windows, and of a question that was skipped."""
+"""The span label of a question's other windows, and of a question that was skipped or has no label."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
 class Row:
     """An instance's `metadata`."""
 
@@ -29,8 +29,15 @@ class Row:
     gold: tuple[int, int] | None = None
     """Where the first gold answer's whole words start and end in the passage."""
     version_2: bool = False
-    lesson: "Lesson | None" = None
-    """Only the window with the answer has one."""
+    home: bool = True
+    """The window holds the answer or, where none is known, is the one most like the question."""
+    labelled: bool = True
+    """False for a file whose questions only a teacher answers."""
+    file: str = ""
+    """The name of the question's file, where there are several."""
+    reworded: bool = False
+    lesson: "StoredLesson | None" = None
+    """Only a home window has one."""
 
     def same_question(self, other: "Row") -> bool:
         return self.windows > 1 and self.example.id == other.example.id

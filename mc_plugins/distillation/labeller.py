@@ -2,45 +2,50 @@
 
 import math
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from tokenizers import Encoding
 
 from mc_plugins.distillation.lesson import STATE_STEP
-from mc_reader.conversion.hub_model import HubModel, inputs_of
+from mc_reader.conversion.hub_model import OUTPUTS, HubModel, inputs_of
 from mc_reader.conversion.onnx_graphs import quantize
 from mc_reader.errors import InputError
 from mc_reader.reading.graph import Graph, usable_cores
 
 Pair = tuple[str, str]
 """A question and a text."""
-_BATCH_SIZE = 4
-_SAMPLE_SIZE = 400
+Run = Callable[[dict[str, NDArray]], dict[str, NDArray]]
+_CPU_BATCH_SIZE, _GPU_BATCH_SIZE = 4, 100
 
 
 class Labeller:
-    """In int8 on all cores. Of the states after `layer`, it keeps the `state_dim` directions that vary most."""
+    """On the GPU `device` or, with -1, in int8 on all cores.
 
-    def __init__(self, source: str, layer: int | None, state_dim: int) -> None:
-        transformer = HubModel(source)
-        if state_dim > transformer.config.hidden_size:
-            raise InputError(f"{source}: its states have {transformer.config.hidden_size} values, not {state_dim}")
-        depth = transformer.config.num_hidden_layers
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "teacher.onnx")
-            transformer.write_graph(path, math.ceil(2 * depth / 3) if layer is None else layer)
-            quantize(path, path)
-            self._graph = Graph(path)
-        self._tokenizer, self._max_tokens = transformer.tokenizer, transformer.max_tokens
+    Of the states after `layer`, it keeps the `state_dim` directions that vary most.
+    """
+
+    def __init__(self, source: str, layer: int | None, state_dim: int, device: int) -> None:
+        model = HubModel(source)
+        if state_dim > model.config.hidden_size:
+            raise InputError(f"{source}: its states have {model.config.hidden_size} values, not {state_dim}")
+        depth = model.config.num_hidden_layers
+        layer = math.ceil(2 * depth / 3) if layer is None else layer
+        if not 1 <= layer <= depth:
+            raise InputError(f"{source}: has the layers 1 to {depth}, not {layer}")
+        if device < 0:
+            self._run, self._batch_size, self._threads = in_int8(model, layer), _CPU_BATCH_SIZE, usable_cores()
+        else:
+            self._run, self._batch_size, self._threads = in_torch(model, layer, f"cuda:{device}"), _GPU_BATCH_SIZE, 1
+        self._tokenizer, self._max_tokens = model.tokenizer, model.max_tokens
         self._state_dim = state_dim
 
-    def projection(self, pairs: Sequence[Pair]) -> dict[str, NDArray]:
-        """A `mean` and a `matrix`, from an evenly spread sample."""
-        sample = pairs[:: math.ceil(len(pairs) / _SAMPLE_SIZE)]
+    def projection(self, sample: Sequence[Pair]) -> dict[str, NDArray]:
+        """A `mean` and a `matrix`."""
         read = [each["states"][each["side"] == 1] for each in self._read(sample) if each]
         if not read:
             raise InputError(f"the teacher reads at most {self._max_tokens} tokens, so lower its excerpt_size")
@@ -53,7 +58,10 @@ class Labeller:
         return {"mean": mean, "matrix": matrix.astype(np.float32)}
 
     def label(self, pairs: Sequence[Pair], projection: dict[str, NDArray]) -> list[dict[str, NDArray]]:
-        """Each token's `side` (0 in the question), `places`, `scores` and `states`; nothing if a pair is too long."""
+        """Each token's `side` (0 in the question), `places`, `scores` and `states`, and the pair's `null_scores`.
+
+        Nothing if a pair is too long.
+        """
         labelled = self._read(pairs)
         for each in filter(None, labelled):
             states = (each["states"] - projection["mean"]) @ projection["matrix"]
@@ -64,15 +72,15 @@ class Labeller:
         coded = self._tokenizer.encode_batch(list(pairs))
         order = sorted(range(len(coded)), key=lambda index: -len(coded[index]))
         order = [index for index in order if len(coded[index]) <= self._max_tokens]
-        batches = [order[begin : begin + _BATCH_SIZE] for begin in range(0, len(order), _BATCH_SIZE)]
+        batches = [order[begin : begin + self._batch_size] for begin in range(0, len(order), self._batch_size)]
         read: list[dict[str, NDArray]] = [{} for _ in pairs]
 
         def run(batch: list[int]) -> None:
-            outputs = self._graph(inputs_of([coded[index] for index in batch]))
+            outputs = self._run(inputs_of([coded[index] for index in batch]))
             for row, index in enumerate(batch):
                 read[index] = self._tokens(coded[index], {name: array[row] for name, array in outputs.items()})
 
-        with ThreadPoolExecutor(usable_cores()) as pool:
+        with ThreadPoolExecutor(self._threads) as pool:
             list(pool.map(run, batches))
         return read
 
@@ -82,4 +90,25 @@ class Labeller:
         kept = np.flatnonzero((side >= 0) & (places[:, 0] < places[:, 1]))
         scores = np.stack([outputs["start"], outputs["end"]], axis=1).astype(np.float16)
         columns: dict[str, NDArray] = {"side": side, "places": places, "scores": scores, "states": outputs["states"]}
-        return {name: column[kept] for name, column in columns.items()} if set(side[kept]) == {0, 1} else {}
+        if set(side[kept]) != {0, 1}:
+            return {}
+        return {name: column[kept] for name, column in columns.items()} | {"null_scores": scores[0]}
+
+
+def in_int8(model: HubModel, layer: int) -> Run:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "teacher.onnx")
+        model.write_graph(path, layer)
+        quantize(path, path)
+        return Graph(path)
+
+
+def in_torch(model: HubModel, layer: int, device: str) -> Run:
+    model.model.to(device)
+
+    @torch.inference_mode()
+    def run(inputs: dict[str, NDArray]) -> dict[str, NDArray]:
+        outputs = model.scores({name: torch.from_numpy(array).to(device) for name, array in inputs.items()}, layer)
+        return {name: each.cpu().numpy() for name, each in zip(OUTPUTS, outputs, strict=True)}
+
+    return run

@@ -1,10 +1,12 @@
 """What a teacher made of one question."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mc_plugins.distillation.store import stored
 from mc_reader.text.tokens import Tokens
 from mc_reader.text.windows import Window
 
@@ -23,6 +25,8 @@ class Lesson(NamedTuple):
     """(tokens, dim)"""
     question_states: NDArray[np.int8]
     """(the student's tokens in the question, dim)"""
+    null_scores: NDArray[np.float16]
+    """(2,): those of "no answer", or -inf from a teacher that never gives it."""
 
     def scores_for(self, window: Window) -> NDArray:
         """(the student's tokens, 2). A token has -inf unless both tokenizers see a word's boundary there."""
@@ -39,6 +43,28 @@ class Lesson(NamedTuple):
         found = counterparts(tokens, self.places)
         starts, ends = self.places[found].T
         return self.states[found], (starts <= tokens.starts) & (tokens.starts < ends)
+
+
+class StoredLesson(NamedTuple):
+    """A lesson stays on disk until its batch is due.
+
+    The teacher read stretches of the passage, joined: they `begin` there, and in the passage lie `shifts` further on.
+    """
+
+    file: Path
+    key: bytes
+    question: Tokens
+    begins: NDArray
+    shifts: NDArray
+    no_answer: bool
+
+    def load(self) -> Lesson:
+        arrays = stored(self.file, self.key)
+        places, states, asked = arrays["places"], arrays["states"], int((arrays["side"] == 0).sum())
+        shifts = self.shifts[self.begins.searchsorted(places[asked:, 1:] - 1, "right") - 1]
+        question_states = states[counterparts(self.question, places[:asked])]
+        null_scores = arrays["null_scores"] if self.no_answer else np.full(2, -np.inf, np.float16)
+        return Lesson(places[asked:] + shifts, arrays["scores"][asked:], states[asked:], question_states, null_scores)
 
 
 def counterparts(tokens: Tokens, places: NDArray) -> NDArray:

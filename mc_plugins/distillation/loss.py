@@ -20,9 +20,9 @@ class Distillation(nn.Module, FromParams):
     loss = span_weight T^2 cross_entropy(teacher's spans, student's spans)
          + passage_weight mean_i (P norm(x_i) - t_i)^2 + question_weight mean_j (Q norm(q_j) - t_j)^2
 
-    Both distributions are at the `temperature` T, over the spans that the teacher read. x is what the span head reads,
-    q the encoded question, and t the teacher's states, which have `state_dim` values. Tokens that the teacher did not
-    read count as no error. P and Q are trained, and play no part in answering.
+    Both distributions are at the `temperature` T, over the spans that the teacher read and, if it gives that, "no
+    answer". x is what the span head reads, q the encoded question, and t the teacher's states, which have `state_dim`
+    values. Tokens that the teacher did not read count as no error. P and Q are trained, and play no part in answering.
     """
 
     def __init__(
@@ -48,40 +48,46 @@ class Distillation(nn.Module, FromParams):
         self, scores: Tensor, passage: EncodedText, question: EncodedText, rows: Sequence[Row], objective: SpanObjective
     ) -> Tensor:
         """The sum over the rows. `scores` is (rows, length, 2), for starts and ends."""
-        teacher, passage_states, passage_read, question_states, question_read = (
+        teacher, null, passage_states, passage_read, question_states, question_read = (
             torch.from_numpy(array).to(scores.device, non_blocking=True)
             for array in self._lessons(rows, passage.mask.shape[1], question.mask.shape[1])
         )
         losses = (
-            self._span_losses(scores, teacher, objective),
+            self._span_losses(scores, teacher, null, objective),
             _state_losses(self.passage_guess(passage.states), passage_states, passage_read, passage.mask),
             _state_losses(self.question_guess(question.states), question_states, question_read, question.mask),
         )
         return torch.stack([weight * loss for weight, loss in zip(self.weights, losses, strict=True)]).sum()
 
-    def _span_losses(self, scores: Tensor, teacher: Tensor, objective: SpanObjective) -> Tensor:
+    def _span_losses(self, scores: Tensor, teacher: Tensor, null: Tensor, objective: SpanObjective) -> Tensor:
         start, end = (teacher / self.temperature).unbind(-1)
         # How much of the teacher's mass over the spans i <= j starts, and ends, at each token.
         masses = torch.stack([start + end.flip(1).logcumsumexp(1).flip(1), end + start.logcumsumexp(1)], dim=-1)
-        shares, student = masses.softmax(1).nan_to_num(), scores / self.temperature
-        normalisers = objective.log_masses(*masked(student, teacher.isfinite()).unbind(-1)).sum(0)
-        taught = shares.sum((1, 2)) > 0
+        total = torch.logaddexp(masses.logsumexp(1, keepdim=True), null.view(-1, 1, 1) / self.temperature)
+        shares, student = (masses - total).exp().nan_to_num(), scores / self.temperature
+        own_masses = objective.log_masses(*masked(student, teacher.isfinite()).unbind(-1))
+        normalisers = torch.logaddexp(own_masses, torch.where(null.isfinite(), 0.0, -torch.inf)).sum(0)
+        taught = total[:, 0, 0].isfinite()
         return self.temperature**2 * torch.where(taught, normalisers - (shares * student).sum((1, 2)), 0.0)
 
     def _lessons(self, rows: Sequence[Row], length: int, question_length: int) -> tuple[np.ndarray, ...]:
         scores = np.full((len(rows), length, 2), -np.inf, np.float32)
         states, asked = (np.zeros((len(rows), size, self.state_dim), np.int8) for size in (length, question_length))
         read, asked_read = (np.zeros(each.shape[:2], bool) for each in (states, asked))
+        null = np.full(len(rows), -np.inf, np.float32)
         for index, row in enumerate(rows):
-            if lesson := row.lesson:
+            if row.lesson:
+                lesson = row.lesson.load()
+                null[index] = lesson.null_scores.sum()
                 if (found := lesson.states.shape[1]) != self.state_dim:
                     raise ConfigurationError(f"distillation's state_dim is {self.state_dim}, and the teacher's {found}")
                 part = index, slice(len(row.window.tokens))
                 scores[part] = lesson.scores_for(row.window)
                 states[part], read[part] = lesson.states_for(row.window.tokens)
-                part = index, slice(len(lesson.question_states))
-                asked[part], asked_read[part] = lesson.question_states, True
-        return scores, states, read, asked, asked_read
+                if not row.reworded:
+                    part = index, slice(len(lesson.question_states))
+                    asked[part], asked_read[part] = lesson.question_states, True
+        return scores, null, states, read, asked, asked_read
 
 
 def _state_losses(guesses: Tensor, states: Tensor, read: Tensor, mask: Tensor) -> Tensor:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import torch
 from allennlp.common.util import is_distributed
@@ -15,6 +15,7 @@ from mc_plugins.metrics.outcome import METRICS, Outcome
 from mc_reader.reading.ranking import Calibration, Ranking, Reading, rank
 
 _BATCHES_BEFORE_SCORING = 256
+FILE_F1, FILE_QUESTIONS = "f1_of_", "questions_of_"
 T = TypeVar("T")
 
 
@@ -27,16 +28,27 @@ def gathered(items: list[T]) -> list[T]:
     return [item for part in parts for item in part]
 
 
+class _Closed(NamedTuple):
+    outcome: Outcome
+    file: str
+    labelled: bool
+
+
 @dataclass
 class _Question:
     row: Row
     ranking: Ranking
     seen: int = 0
 
+    def closed(self, crossed: bool = False) -> _Closed:
+        return _Closed(Outcome.of(self.row, self.ranking, crossed), self.row.file, self.row.labelled)
+
 
 @Metric.register("mc_span")
 class SpanMetrics(Metric):
     """`em`, `f1`, `start_acc`, `end_acc` and `span_acc` from 0 to 1, for each question's best span in any window.
+
+    With several files, each also has its `f1_of_NAME` and `questions_of_NAME`.
 
     Batches wait on their device until a figure is asked for. Workers exchange results only at a reset.
     """
@@ -55,16 +67,22 @@ class SpanMetrics(Metric):
     def get_metric(self, reset: bool = False) -> dict[str, float]:
         self._score_waiting()
         if not reset:
-            return {name: total / max(len(self._outcomes), 1) for name, total in self._running.items()}
-        outcomes = self.last_outcomes = gathered(self._outcomes) + _joined(gathered(list(self._open.values())))
+            return {name: total / max(self._labelled, 1) for name, total in self._running.items()}
+        closed = gathered(self._closed) + _joined(gathered(list(self._open.values())))
+        outcomes = self.last_outcomes = [each.outcome for each in closed if each.labelled]
         self.reset()
         # fsum is exact, so the result does not depend on how the questions were shared among workers.
-        return {name: math.fsum(getattr(each, name) for each in outcomes) / max(len(outcomes), 1) for name in METRICS}
+        means = {name: math.fsum(getattr(each, name) for each in outcomes) / max(len(outcomes), 1) for name in METRICS}
+        for file in sorted({each.file for each in closed} - {""}):
+            scores = [each.outcome.f1 for each in closed if each.file == file]
+            means |= {f"{FILE_F1}{file}": math.fsum(scores) / len(scores), f"{FILE_QUESTIONS}{file}": len(scores)}
+        return means
 
     def reset(self) -> None:
         self._waiting: list[tuple[Tensor, Tensor, Sequence[Row]]] = []
         self._open: dict[str, _Question] = {}
-        self._outcomes: list[Outcome] = []
+        self._closed: list[_Closed] = []
+        self._labelled = 0
         self._running = dict.fromkeys(METRICS, 0.0)
 
     def _score_waiting(self) -> None:
@@ -86,16 +104,17 @@ class SpanMetrics(Metric):
 
     def _close(self, question: _Question, crossed: bool) -> None:
         self._open.pop(question.row.example.id, None)
-        outcome = Outcome.of(question.row, question.ranking, crossed)
-        self._outcomes.append(outcome)
-        for name in METRICS:
-            self._running[name] += getattr(outcome, name)
+        self._closed.append(closed := question.closed(crossed))
+        if closed.labelled:
+            self._labelled += 1
+            for name in METRICS:
+                self._running[name] += getattr(closed.outcome, name)
 
 
-def _joined(parts: list[_Question]) -> list[Outcome]:
+def _joined(parts: list[_Question]) -> list[_Closed]:
     """For questions whose windows went to several workers."""
     questions: dict[str, _Question] = {}
     for part in parts:
         if (whole := questions.setdefault(part.row.example.id, part)) is not part:
             whole.ranking.add(part.ranking.spans, part.ranking.log_mass)
-    return [Outcome.of(question.row, question.ranking) for question in questions.values()]
+    return [question.closed() for question in questions.values()]

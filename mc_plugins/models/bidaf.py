@@ -95,10 +95,12 @@ class Bidaf(SpanModel):
         outputs = {"span_start_logits": start, "span_end_logits": end, "metadata": metadata}
         if span_start is not None and span_end is not None:
             gold = torch.cat([span_start, span_end], dim=1)
-            loss = self._summed_loss(start, end, gold, metadata)
+            loss, questions = self._summed_loss(start, end, gold, metadata), (gold[:, 0] != UNLABELLED).sum()
             if self.training and self.distillation:
+                self.abstains |= any(row.lesson.no_answer for row in metadata if row.lesson)
+                questions += sum(row.home and not row.labelled for row in metadata)
                 loss = loss + self.distillation(torch.stack([start, end], -1), read, asked, metadata, self.objective)
-            outputs["loss"] = loss / (gold[:, 0] != UNLABELLED).sum().clamp(min=1)
+            outputs["loss"] = loss / questions.clamp(min=1)
             self.metrics(start, end, metadata)
         return outputs
 

@@ -1,8 +1,11 @@
 """A line on the terminal for each epoch."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from allennlp.training.callbacks import TrainerCallback
+
+from mc_plugins.metrics.span_metrics import FILE_F1, FILE_QUESTIONS
 
 
 @TrainerCallback.register("mc_epoch_line")
@@ -17,7 +20,14 @@ class EpochLine(TrainerCallback):
             line += f", {seconds:,.0f} s at {metrics['training_questions'] / seconds:,.0f} questions/s"
         if "validation_f1" in metrics:
             line += f"; holdout {scores(metrics, 'validation')}"
-        print(line, flush=True)
+        print(line, *_files(metrics), sep="\n", flush=True)
+
+
+def _files(metrics: dict[str, Any]) -> Iterator[str]:
+    for key, count in metrics.items():
+        if (file := key.removeprefix(f"training_{FILE_QUESTIONS}")) != key:
+            f1 = metrics.get(f"validation_{FILE_F1}{file}")
+            yield f"    {file}: {count:,} questions" + ("" if f1 is None else f"; holdout F1 {100 * f1:.1f}")
 
 
 def scores(metrics: dict[str, Any], split: str) -> str:

@@ -9,11 +9,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from mc_plugins.data.sources import holdouts
 from mc_plugins.locations import SAMPLE
 from mc_plugins.modules.embedders.word_vectors import NO_VECTORS
 from mc_plugins.training import downloads
 from mc_plugins.training.reader_layers import reader_layers
-from mc_reader.datasets.splits import FIT, HOLDOUT, split_path
+from mc_reader.datasets.splits import FIT, split_path
 from mc_reader.errors import InputError
 from mc_reader.locations import SHIPPED_READER
 
@@ -60,19 +61,25 @@ def _uses_sample(config: dict[str, Any]) -> bool:
 def _resolve_data(config: dict[str, Any]) -> None:
     """A training file that was named with `-o` never gets the sample's holdout or dev."""
     train, source = config.get("train_data_path"), os.environ.get("MC_DATA")
-    dev = None
-    if train == _TRAIN or (source and config.get("test_data_path") == _DEV):
+    dev, wanted = None, _TRAIN in (train if isinstance(train, list) else [train])
+    if wanted or (source and config.get("test_data_path") == _DEV):
         file, dev = _files(source)
-        if train == _TRAIN:
-            train = config["train_data_path"] = f"{file}{FIT}"
+        if wanted:
+            train = config["train_data_path"] = _with(train, f"{file}{FIT}")
     if config.get("validation_data_path") == _HOLDOUT:
-        name, part = split_path(str(train))
-        config["validation_data_path"] = f"{name}{HOLDOUT}" if part == FIT else None
+        held_out = holdouts(train)
+        config["validation_data_path"] = (held_out or None) if isinstance(train, list) else next(iter(held_out), None)
     if config.get("test_data_path") == _DEV:
         config["test_data_path"] = dev and str(dev)
     for key in ("validation_data_path", "test_data_path"):
         if config.get(key, "") is None:
             del config[key]
+
+
+def _with(data_path: Any, file: str) -> Any:
+    if isinstance(data_path, list):
+        return [_with(item, file) for item in data_path]
+    return file if data_path == _TRAIN else data_path
 
 
 def _files(source: str | None) -> tuple[Path, Path | None]:

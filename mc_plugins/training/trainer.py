@@ -50,8 +50,8 @@ class ReaderTrainer(GradientDescentTrainer):
         if kwargs.get("patience") is None:
             kwargs["patience"] = sys.maxsize
         super().__init__(*args, **kwargs)
-        if isinstance(self.data_loader, BucketedLoader):  # However few epochs an override leaves, the last is full.
-            self.data_loader.short_epochs = min(self.data_loader.short_epochs, self._num_epochs - 1)
+        if isinstance(self.data_loader, BucketedLoader):
+            self.data_loader.fit_into(self._num_epochs)
         on_gpu = self.cuda_device.type == "cuda"
         self.bf16 = precision == "bf16" or (precision == "auto" and on_gpu and torch.cuda.is_bf16_supported(False))
         self._seed = torch.initial_seed()
@@ -68,7 +68,7 @@ class ReaderTrainer(GradientDescentTrainer):
             self._batches_in_epoch_completed = self._start_after_batches_in_epoch_completed
         if not self._batches_in_epoch_completed:
             self._log = EpochLog()
-        if isinstance(self.data_loader, BucketedLoader) and epoch == self.data_loader.short_epochs:
+        if isinstance(self.data_loader, BucketedLoader) and epoch == self.data_loader.early_epochs:
             # The holdout's paragraphs do not show what a model that never met a distractor loses on long documents.
             self._metric_tracker._best_so_far = None
         self._pytorch_model.train()

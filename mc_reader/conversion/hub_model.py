@@ -15,6 +15,7 @@ from mc_reader.errors import InputError, first_line
 from mc_reader.hub import fetch
 from mc_reader.text.features import padded
 
+OUTPUTS = ("start", "end", "states")
 _MAX_TOKENS = 512
 
 
@@ -48,10 +49,7 @@ class HubModel:
 
     def write_graph(self, path: Path, layer: int | None = None) -> None:
         """Its outputs are `start` and `end` and, with a `layer`, the `states` after it. The first layer is 1."""
-        if layer is not None and not 1 <= layer <= self.config.num_hidden_layers:
-            raise InputError(f"{self._source}: has the layers 1 to {self.config.num_hidden_layers}, not {layer}")
-        names = ["start", "end", "states"] if layer else ["start", "end"]
-
+        names = OUTPUTS if layer else OUTPUTS[:2]
         arrays = inputs_of(self.tokenizer.encode_batch([("one", "two three four"), ("one", "two")]))
         example = {name: torch.from_numpy(arrays[name]) for name in self._input_names}
         try:

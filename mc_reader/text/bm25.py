@@ -9,6 +9,7 @@ from mc_reader.text.tokens import Tokens
 
 _SATURATION = 1.2
 _LENGTH_WEIGHT = 0.75
+_COMMON = 1000
 
 
 class Bm25:
@@ -26,15 +27,25 @@ class Bm25:
 
     def __call__(self, question: Tokens) -> NDArray[np.float64]:
         """Each window's score less the best one's: at most 0."""
+        scores = self._scores(question, len(self._damping))
+        return scores - scores.max()
+
+    def best(self, question: Tokens, count: int) -> list[int]:
+        """The best windows' indices, best first. For speed, words that very many of them hold are left out."""
+        scores = self._scores(question, _COMMON)
+        found = np.flatnonzero(scores)
+        return found[np.argsort(-scores[found], kind="stable")[:count]].tolist()
+
+    def _scores(self, question: Tokens, commonest: int) -> NDArray[np.float64]:
         terms = list(dict.fromkeys(_terms(question)))
         first, stop = self._terms.searchsorted(terms), self._terms.searchsorted(terms, "right")
+        first = np.where(stop - first > commonest, stop, first)
         spread = stop - first
         hits = np.arange(spread.sum()) + (stop - spread.cumsum()).repeat(spread)
         rarity = np.log((len(self._damping) + 1) / (spread + 0.5)).repeat(spread)
         counts, windows = self._counts[hits], self._windows[hits]
         weights = rarity * counts * (_SATURATION + 1) / (counts + self._damping[windows])
-        scores = np.bincount(windows, weights, len(self._damping)).astype(np.float64)
-        return scores - scores.max()
+        return np.bincount(windows, weights, len(self._damping)).astype(np.float64)
 
 
 def _terms(tokens: Tokens) -> list[int]:

@@ -34,7 +34,7 @@ def _unknown_row(word: str) -> int:
 
 def character_ids(tokens: Tokens, vocabulary: Mapping[str, int]) -> NDArray[np.int16]:
     """(tokens, WORD_CHARACTERS): how each word begins."""
-    origin = tokens.starts[0]
+    origin = tokens.starts.min()
     ids = character_id(code_points(tokens.text[origin : tokens.ends.max()] + " " * WORD_CHARACTERS))
     places = tokens.starts[:, None] + np.arange(WORD_CHARACTERS)
     inside = places < np.maximum(tokens.ends, tokens.starts + 1)[:, None]

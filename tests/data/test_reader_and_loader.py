@@ -8,7 +8,7 @@ from allennlp.data import Batch, DataLoader, DatasetReader, Vocabulary
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mc_plugins.data import squad_reader
+from mc_plugins.data import sources
 from mc_plugins.data.batch_plan import BatchPlan
 from mc_plugins.data.loader import BucketedLoader
 from mc_plugins.data.rows import NO_ANSWER, UNLABELLED
@@ -38,6 +38,7 @@ def labelled_text(instance):
         {"window_size": 24, "window_overlap": 6},
         {"window_size": 8, "window_overlap": 1, "max_windows": 2},
         {"excerpt_size": 25, "distractor_share": 1.0},
+        {"excerpt_size": 25, "heading_share": 1.0, "variant_share": 1.0},
     ],
 )
 def test_each_question_has_its_whole_answer_in_exactly_one_row(options):
@@ -140,8 +141,8 @@ def test_short_epochs_read_the_file_once_and_leave_the_full_ones_as_they_are(mon
         loader.index_with(Vocabulary())
         return [sorted(row.example.id for batch in loader for row in batch["metadata"]) for _ in range(2)]
 
-    expected, read = ids(), Mock(wraps=squad_reader.read_split)
-    monkeypatch.setattr(squad_reader, "read_split", read)
+    expected, read = ids(), Mock(wraps=sources.read_splits)
+    monkeypatch.setattr(sources, "read_splits", read)
     assert ids(short_epochs=1) == expected
     assert read.call_count == 1
 

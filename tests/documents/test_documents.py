@@ -17,8 +17,7 @@ def test_html_is_utf8_unless_it_says_otherwise(content):
 
 def test_blocks_are_kept_apart_and_inline_markup_splits_no_word():
     assert (
-        read_document("page.html", b"<li>Cor<b>vel</b><li>mill race<p>weir").text.strip()
-        == "Corvel\nmill race\nweir"
+        read_document("page.html", b"<li>Cor<b>vel</b><li>mill race<p>weir").text.strip() == "Corvel\nmill race\nweir"
     )
 
 

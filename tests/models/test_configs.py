@@ -162,7 +162,7 @@ def test_yangs_recipe_has_none_of_our_own(config, tmp_path):
     (tmp_path / "paper.jsonnet").write_text(overlay)
     run, batch = first_step(str(tmp_path / "paper.jsonnet"), tmp_path / "run")
     assert [group["lr"] for group in run.trainer.optimizer.param_groups] == [2e-3]
-    assert run.trainer.data_loader.short_epochs == 0
+    assert run.trainer.data_loader.early_epochs == 0
     assert getattr(run.model.attention.attended_layer, "output_scale", 1) == 1
     assert math.isfinite(run.trainer._step([batch])[1])
 

@@ -49,7 +49,10 @@ def scored(gaps, golds):
     """Two-word passages, where the first word's score leads by `gap` and the span of both is ruled out."""
     (window,) = Windowing()(Tokenizer.for_words()(["oak elm"])[0])
     answers = {"oak": (Span("oak", 0),), "elm": (Span("elm", 4),), "": ()}
-    rows = [Row(Example(str(n), "oak elm", "?", answers[gold]), window, version_2=True) for n, gold in enumerate(golds)]
+    rows = [
+        Row(example=Example(str(n), "oak elm", "?", answers[gold]), window=window, version_2=True)
+        for n, gold in enumerate(golds)
+    ]
     return [(rows, np.array([[gap - 50, 0] for gap in gaps]), np.array([[50.0, 0]] * len(gaps)))]
 
 

@@ -72,8 +72,6 @@ def _remove(folders: list[str]) -> None:
 
     for folder in folders:
         if not (saved := SavedIndex(folder)).exists():
-            raise InputError(
-                printable(f"{folder}: it has no saved index. --list names those that have one.")
-            )
+            raise InputError(printable(f"{folder}: it has no saved index. --list names those that have one."))
         saved.remove()
         print(printable(f"{folder}: its index is removed"))

@@ -1,0 +1,102 @@
+"""The questions of a data path, tokenized and labelled once, for every pass to draw from."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from mc_plugins.data import labelling
+from mc_plugins.data.negatives import Negatives
+from mc_plugins.data.rows import Row
+from mc_plugins.data.sources import Source, read_sources
+from mc_reader.datasets.dataset import Dataset
+from mc_reader.datasets.example import Example
+from mc_reader.text.tokenizer import Tokenizer
+from mc_reader.text.tokens import Tokens
+from mc_reader.text.windowed_text import WindowedText
+from mc_reader.text.windows import Windowing
+
+
+class Question(NamedTuple):
+    """A question's tokens, and the rows that share its softmax."""
+
+    tokens: Tokens
+    rows: list[labelling.Labelled]
+
+    def changed(self, **changes: Any) -> "Question":
+        """With these changes to each `Row`."""
+        return Question(self.tokens, [(replace(row, **changes), first, last) for row, first, last in self.rows])
+
+
+@dataclass(frozen=True)
+class File:
+    source: Source
+    questions: list[Question]
+
+    def of_pass(self, data_pass: int) -> Iterator[Question]:
+        """Its weight's worth. A pass goes on where the last one ended, so all questions come equally often."""
+        if self.source.weight == 1 or not self.questions:
+            yield from self.questions
+            return
+        size = len(self.questions)
+        count = max(round(self.source.weight * size), 1)
+        for index in range(count):
+            question = self._shuffled[(data_pass * count + index) % size]
+            if copy := index // size:  # Rows with one id are taken for one question.
+                example = question.rows[0][0].example
+                question = question.changed(example=replace(example, id=f"{example.id} (copy {copy})"))
+            yield question
+
+    @cached_property
+    def _shuffled(self) -> list[Question]:
+        """A passage's questions stay together, as work on it is shared."""
+        groups = [list(group) for _, group in groupby(self.questions, lambda each: each.rows[0][0].example.passage)]
+        random.Random(0).shuffle(groups)
+        return [question for group in groups for question in group]
+
+
+class Corpus:
+    """`max_windows` bounds the rows of a question, and `max_questions` the questions of a file."""
+
+    def __init__(
+        self,
+        data_path: Any,
+        tokenizer: Tokenizer,
+        windowing: Windowing,
+        max_windows: int | None,
+        max_questions: int | None,
+    ) -> None:
+        self.tokenizer, self._windowing, self._max_windows = tokenizer, windowing, max_windows
+        self._texts: dict[str, WindowedText] = {}
+        self.files = [
+            self._file(source, replace(dataset, examples=dataset.examples[:max_questions]), isinstance(data_path, list))
+            for source, dataset in read_sources(data_path)
+        ]
+
+    @cached_property
+    def negatives(self) -> Negatives:
+        return Negatives(self._examples(), self._texts)
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        """Of the passages whose articles have one."""
+        return {each.passage: each.article for each in self._examples() if each.article != each.passage}
+
+    def _examples(self) -> list[Example]:
+        return [question.rows[0][0].example for file in self.files for question in file.questions]
+
+    def _file(self, source: Source, dataset: Dataset, among_several: bool) -> File:
+        examples = dataset.examples
+        if among_several:
+            examples = [replace(example, id=f"{source.name}: {example.id}") for example in examples]
+        new = dict.fromkeys(example.passage for example in examples if example.passage not in self._texts)
+        self._texts |= {tokens.text: WindowedText(tokens, self._windowing) for tokens in self.tokenizer(list(new))}
+        blank = partial(Row, version_2=dataset.version_2, file=source.name * among_several, labelled=source.labelled)
+        asked = zip(examples, self.tokenizer.questions([example.question for example in examples]), strict=True)
+        questions = [
+            Question(tokens, labelling.label(each, self._texts[each.passage], tokens, self._max_windows, blank))
+            for each, tokens in asked
+        ]
+        return File(source, questions)
