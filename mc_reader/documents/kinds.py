@@ -40,6 +40,9 @@ KINDS = (
     Kind(name="CSV", suffixes=(".csv", ".tsv"), module="delimited"),
     Kind(name="e-mail", suffixes=(".eml", ".mht", ".mhtml"), module="mail"),
     PDF,
+    Kind(name="Word", suffixes=(".docx", ".docm"), module="office.word", unit="paragraph", zipped_folder="word"),
+    Kind(name="PowerPoint", suffixes=(".pptx", ".ppsx"), module="office.slides", unit="slide", zipped_folder="ppt"),
+    Kind(name="Excel", suffixes=(".xlsx", ".xlsm"), module="office.excel", unit="row", zipped_folder="xl"),
 )
 BY_SUFFIX = {suffix: kind for kind in KINDS for suffix in kind.suffixes}
 
