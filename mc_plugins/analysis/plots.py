@@ -48,8 +48,8 @@ def by_epoch(figures: Sequence[Figures], metric: str, title: str) -> str:
     with _panel(image := io.BytesIO(), 2.6, 2.1) as axes:
         for each, colour, marker in zip(figures, COLOURS, MARKERS, strict=False):
             train, holdout = (each["curves"][f"{split}_{metric}"] for split in ("train", "holdout"))
-            lone_point = "." if len(train) == 1 else ""
-            axes.plot(range(1, len(train) + 1), train, ":", color=colour, linewidth=1, marker=lone_point)
+            lone_point = {"marker": marker, "fillstyle": "none"} if len(train) == 1 else {}
+            axes.plot(range(1, len(train) + 1), train, ":", color=colour, linewidth=1, **lone_point)
             axes.plot(range(1, len(holdout) + 1), holdout, color=colour, marker=marker, markersize=3)
         axes.set(xlabel="Epoch", title=title)
         axes.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)

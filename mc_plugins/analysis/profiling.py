@@ -52,7 +52,7 @@ def profile(model: nn.Module, answer: Answering, examples: Sequence[Example], ba
         operations = _measured(model, counter.get_total_flops, answer, [[example] for example in counted])
 
     def cost(names: list[str]) -> Cost:
-        seconds = np.median([sum(each[name] for name in names) for each in rounds]).item()
+        seconds = sum(each[name] for each in rounds for name in names) / len(rounds)
         median, slow = np.percentile([1000 * sum(each[name] for name in names) for each in alone], [50, 95]).tolist()
         return Cost(
             questions_per_second=len(examples) / max(seconds, 1e-9),
@@ -88,7 +88,8 @@ def _sizes(model: nn.Module) -> dict[str, tuple[int, int]]:
     """Trained and frozen values. Those that slots share count for the first."""
     sizes, seen = {}, set[int]()
     for name, part in (slots(model) | {REST: model}).items():
-        own = [tensor for tensor in (*part.parameters(), *part.buffers()) if id(tensor) not in seen]
+        tables = (buffer for buffer in part.buffers() if buffer.dim())  # The others are counters and settings.
+        own = [tensor for tensor in (*part.parameters(), *tables) if id(tensor) not in seen]
         seen.update(map(id, own))
         trained = sum(tensor.numel() for tensor in own if tensor.requires_grad)
         sizes[name] = trained, sum(tensor.numel() for tensor in own) - trained

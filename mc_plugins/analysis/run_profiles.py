@@ -12,6 +12,7 @@ from allennlp.predictors import Predictor
 from mc_plugins.analysis.dev_texts import dev_file
 from mc_plugins.analysis.profiling import MODEL, profile, spread
 from mc_plugins.analysis.runs import ARCHIVE, read_record
+from mc_plugins.models.baselines import Baseline
 from mc_plugins.models.bidaf import Bidaf
 from mc_plugins.training.digest import digest_of
 from mc_plugins.training.record import RECORD, hardware
@@ -47,15 +48,17 @@ class Profiler:
 
     def __call__(self, path: Path) -> dict[str, Any]:
         predictor = Predictor.from_archive(archive := load_archive(path, self._cuda_device))
-        model = archive.model
+        model = archive.model.network if isinstance(archive.model, Baseline) else archive.model
         if isinstance(model, Bidaf):
             model.distillation = None  # Its weights play no part in answering.
 
         def answer(examples: Sequence[Example]) -> None:
             # AllenNLP's predictors disagree on the name of the text.
-            predictor.predict_batch_json(
-                [{"question": each.question, "passage": each.passage, "context": each.passage} for each in examples]
-            )
+            asked = [{"question": each.question, "passage": each.passage, "context": each.passage} for each in examples]
+            try:
+                predictor.predict_batch_json(asked)
+            except KeyError as error:
+                raise InputError(f"{path}: its predictor needs {error}, not a question and a passage") from None
 
         costs = profile(model, answer, self._examples, self._batch_size)
         return {

@@ -17,7 +17,7 @@ from mc_reader.errors import InputError
 from mc_reader.files import decode, naming, read_bytes
 
 ARCHIVE = "model.tar.gz"
-_PARTS = ("config", "hardware", "parameters", "epochs", "metrics", "questions")
+_PARTS = {"config": dict, "hardware": str, "parameters": int, "epochs": list, "metrics": dict, "questions": dict}
 # A sweep names a run KEY=CHOICE-DIGEST.
 _UNCHANGED = re.compile(r"([^=+]+=)?unchanged(-[0-9a-f]{4})?")
 
@@ -86,7 +86,7 @@ def read_record(file: Path) -> dict[str, Any]:
             record = json.loads(decode(read_bytes(file)))
         except (json.JSONDecodeError, RecursionError):
             record = None
-        if not (isinstance(record, dict) and all(part in record for part in _PARTS)):
+        if not (isinstance(record, dict) and all(isinstance(record.get(key), kind) for key, kind in _PARTS.items())):
             raise InputError("this is not the record of a run")
         if record.get("format_version") != 1:
             raise InputError("this record needs a newer mc-plugins")

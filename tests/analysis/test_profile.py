@@ -10,6 +10,7 @@ from mc_plugins.analysis import profiling
 from mc_plugins.analysis.runs import read_record
 from mc_plugins.analysis.slot_meter import metering
 from mc_plugins.locations import SAMPLE
+from tests import runs
 from tests.runs import DEV
 
 
@@ -86,6 +87,16 @@ def test_a_profile_adds_up_and_reaches_the_report_through_the_record(trained, al
     assert speed_plots() == 1
     allennlp("profile", (tmp_path / "model.tar.gz").rename(folders[1] / "model.tar.gz"), "--questions", 2)
     assert speed_plots() == 2
+
+
+def test_a_baseline_is_profiled_by_the_slots_of_its_stock_model(allennlp, tmp_path):
+    brief = {"dataset_reader.max_instances": 2, "validation_dataset_reader.max_instances": 2, "trainer.num_epochs": 1}
+    allennlp("profile", runs.train("stock_bidaf", tmp_path / "run", brief), "--questions", 1)
+    record = read_record(tmp_path / "run/record.json.gz")
+    slots = record["profile"]["slots"]
+    assert {"text_field_embedder", "phrase_layer", "matrix_attention", "modeling_layer"} < slots.keys()
+    assert slots["modeling_layer"]["operations"] > slots["phrase_layer"]["operations"] > 0
+    assert record["profile"]["model"]["parameters"] == record["parameters"]
 
 
 def test_mistakes_are_named_and_nothing_is_overwritten(trained, allennlp, tmp_path):
