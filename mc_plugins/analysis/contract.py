@@ -15,6 +15,7 @@ from mc_plugins.modules.passage_filter import PassageFilter
 from mc_plugins.modules.question_attention import QuestionAttention
 from mc_plugins.modules.span_heads import SpanHead
 from mc_reader.conversion.onnx_graphs import trace
+from mc_reader.errors import first_line
 
 Inputs = dict[str, Tensor]
 _TOLERANCE = 1e-4
@@ -23,7 +24,8 @@ _TOLERANCE = 1e-4
 def check_contract(slot: Any, config: dict[str, Any] | str, input_dim: int = 16, onnx: bool = True) -> None:
     """Builds the part as a config would, and raises an `AssertionError` that names the first rule it breaks.
 
-    `slot` is `Seq2SeqEncoder`, `PassageFilter`, `QuestionAttention` or `SpanHead`.
+    `slot` is `Seq2SeqEncoder`, `PassageFilter`, `QuestionAttention` or `SpanHead`. With `onnx=False`, a part passes
+    that trains and answers in torch but cannot be exported.
     """
 
     def build() -> Any:
@@ -128,11 +130,17 @@ def _check_batch_mates(part: nn.Module, inputs: Inputs) -> None:
 def _check_onnx(part: nn.Module, traced_on: Inputs, inputs: Inputs) -> None:
     from mc_reader.onnx_runtime import onnxruntime
 
+    def failure(cause: str) -> str:
+        return f"ONNX export: {cause.rstrip('.')}. All else passed; for a part that is only trained, pass onnx=False"
+
     try:
-        session = onnxruntime.InferenceSession(trace(part, lambda each: [_run(part, each)], traced_on, ["outputs"]))
-        (outputs,) = session.run(None, {node.name: inputs[node.name].numpy() for node in session.get_inputs()})
+        graph = trace(part, lambda each: [_run(part, each)], traced_on, ["outputs"])
+        session = onnxruntime.InferenceSession(graph)
+        quietly = onnxruntime.RunOptions()
+        quietly.log_severity_level = 4
+        (outputs,) = session.run(None, {node.name: inputs[node.name].numpy() for node in session.get_inputs()}, quietly)
     except Exception as error:  # onnxruntime's errors have no narrower base class.
-        raise AssertionError(f"ONNX export: {error}") from error
+        raise AssertionError(failure(first_line(error))) from None
     expected = _run(part, inputs)
-    _require(outputs.shape == expected.shape, "ONNX export: the graph is fixed to the size that it was traced on")
-    _require_same(torch.from_numpy(outputs), expected, inputs, "ONNX export: the graph gives another output")
+    _require(outputs.shape == expected.shape, failure("the graph is fixed to the size that it was traced on"))
+    _require_same(torch.from_numpy(outputs), expected, inputs, failure("the graph gives another output"))

@@ -25,6 +25,17 @@ def drop_verbose(schedulers: ModuleType) -> None:
     vars(schedulers)["torch"] = overlay(torch, optim=overlay(torch.optim, lr_scheduler=lenient))
 
 
+def numbers_mean_cuda(util: ModuleType) -> None:
+    """A number now means whatever accelerator there is, and with none fails before AllenNLP can say what to set."""
+    stock = util.int_to_device
+
+    @wraps(stock)
+    def int_to_device(device: Any) -> torch.device:
+        return torch.device("cuda", device) if isinstance(device, int) and device >= 0 else stock(device)
+
+    vars(util)["int_to_device"] = int_to_device
+
+
 def cache_tensors_readably(file_utils: ModuleType) -> None:
     """`TensorCache` writes the highest pickle protocol, and torch's safe loader reads only its own."""
     vars(file_utils)["pickle"] = overlay(pickle, HIGHEST_PROTOCOL=torch.serialization.DEFAULT_PROTOCOL)
@@ -51,12 +62,9 @@ def clip_grad_norm_(parameters: Iterable[Tensor], max_norm: float) -> Tensor:
     parameters = list(parameters)
     gradients = [each.grad for each in parameters if each.grad is not None]
     norm = torch.nn.utils.get_total_norm([each.coalesce().values() if each.is_sparse else each for each in gradients])
-    torch.nn.utils.clip_grads_with_norm_(parameters, max_norm, norm, False if _any_sparse(gradients) else None)
+    foreach = False if any(each.is_sparse for each in gradients) else None
+    torch.nn.utils.clip_grads_with_norm_(parameters, max_norm, norm, foreach)
     return norm
-
-
-def _any_sparse(tensors: list[Tensor]) -> bool:
-    return any(each.is_sparse for each in tensors)
 
 
 def compare_integers(diff: ModuleType) -> None:

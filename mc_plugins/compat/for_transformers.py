@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import re
 from collections.abc import Callable
 from functools import partial, wraps
 from types import ModuleType, SimpleNamespace
@@ -12,6 +13,8 @@ import torch
 from mc_plugins.compat import carried
 
 _SAFETENSORS = "model.safetensors"
+_FORMER_BUFFER = re.compile(r"(^|\.)(position_ids|attn\.bias|attn\.masked_bias)$")
+"""Constants that transformers 4 saved among the weights."""
 
 
 def load_as_before(cached: ModuleType) -> None:
@@ -64,6 +67,33 @@ def _with_special_tokens(tokenizer: Any, *sequences: list[int]) -> list[int]:
     return ids
 
 
+def skip_former_buffers(models: ModuleType) -> None:
+    """So that the archive of a transformer that stock AllenNLP trained still loads."""
+
+    def load_state_dict(self: Any, state_dict: Any, *args: Any, **options: Any) -> Any:
+        if former := set(filter(_FORMER_BUFFER.search, state_dict)) - self.state_dict().keys():
+            state_dict = {name: each for name, each in state_dict.items() if name not in former}
+        return super(models.Model, self).load_state_dict(state_dict, *args, **options)
+
+    models.Model.load_state_dict = load_state_dict
+
+
+class _WordPieces:
+    """The two attributes of the former `BertTokenizer` that the dataset reader `srl` uses."""
+
+    def __init__(self, tokenizer: Any) -> None:
+        self.vocab, self.wordpiece_tokenizer = tokenizer.get_vocab(), self
+        self._pieces = tokenizer.backend_tokenizer.model
+
+    def tokenize(self, text: str) -> list[str]:
+        return [piece.value for word in text.split() for piece in self._pieces.tokenize(word)]
+
+
+def split_words_for_srl(srl: ModuleType) -> None:
+    stock = srl.BertTokenizer
+    vars(srl)["BertTokenizer"] = SimpleNamespace(from_pretrained=lambda name: _WordPieces(stock.from_pretrained(name)))
+
+
 def read_safetensors(module: ModuleType) -> None:
     """`TransformerModule` knows only `pytorch_model.bin`, which newer models do not have."""
     base = module.TransformerModule
@@ -77,7 +107,8 @@ def read_safetensors(module: ModuleType) -> None:
         if str(path).endswith(".safetensors"):
             from safetensors.torch import load_file
 
-            weights, path = load_file(path), io.BytesIO()
+            weights = {name: each for name, each in load_file(path).items() if not _FORMER_BUFFER.search(name)}
+            path = io.BytesIO()
             torch.save(weights, path)
             path.seek(0)
         return stock_read(path, **options)

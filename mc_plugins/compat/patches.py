@@ -129,6 +129,11 @@ def _end_the_workers_group(train: ModuleType) -> None:
     vars(train)["_train_worker"] = work
 
 
+def _let_the_loader_spawn(loader: ModuleType) -> None:
+    """Python now refuses to pass a forking context's lock to a spawned worker. A spawning one's suits both."""
+    vars(loader)["mp"] = overlay(loader.mp, RLock=loader.mp.get_context("spawn").RLock)
+
+
 def _read_trees_anywhere(tree_bank: ModuleType) -> None:
     """NLTK opens only files below the folders on its data path. The user's file is there while it is read."""
     stock = tree_bank.BracketParseCorpusReader
@@ -160,11 +165,14 @@ PATCHES: dict[str, list[Callable[[ModuleType], None]]] = {
         for_testing.compare_metadata_by_value,
         for_testing.keep_running_statistics,
     ],
+    "allennlp.common.util": [for_torch.numbers_mean_cuda],
+    "allennlp.data.data_loaders.multiprocess_data_loader": [_let_the_loader_spawn],
     "allennlp.models.archival": [
         _safe_and_quick_archives,
         carried.read_while_loading,
         whole_files.keep_the_archive_until_the_next_is_whole,
     ],
+    "allennlp.models.model": [for_transformers.skip_former_buffers],
     "allennlp.modules.transformer.transformer_module": [for_transformers.read_safetensors],
     "allennlp.training.checkpointer": [for_torch.resume_with_numpy_numbers],
     "allennlp.training.gradient_descent_trainer": [
@@ -174,4 +182,5 @@ PATCHES: dict[str, list[Callable[[ModuleType], None]]] = {
     ],
     "allennlp.training.learning_rate_schedulers.pytorch_lr_schedulers": [for_torch.drop_verbose],
     "allennlp_models.structured_prediction.dataset_readers.penn_tree_bank": [_read_trees_anywhere],
+    "allennlp_models.structured_prediction.dataset_readers.srl": [for_transformers.split_words_for_srl],
 }

@@ -33,9 +33,9 @@ def ensure_registered(base: Any, name: str) -> None:
     """Make `name` known to the `Registrable` class `base`, or say which names are."""
     from allennlp.common.checks import ConfigurationError
 
-    if "." in name or name in base._registry[base]:
+    known = set(base._registry.get(base, ()))
+    if "." in name or name in known:
         return
-    known = set(base._registry[base])
     for package in ("mc_plugins", *PACKAGES):
         for other, places in _registrations(package).items():
             modules = [module for owner, module in places if owner == base.__name__]
@@ -44,8 +44,10 @@ def ensure_registered(base: Any, name: str) -> None:
             if other == name:
                 for module in modules:
                     importlib.import_module(module)
-        if name in base._registry[base]:
+        if name in base._registry.get(base, ()):
             return
+    if not known:
+        return  # Stock code says that the class has no implementations.
     close = difflib.get_close_matches(name, known, 1)
     hint = f"Did you mean '{close[0]}'?" if close else f"The choices are: {', '.join(sorted(known))}."
     raise ConfigurationError(

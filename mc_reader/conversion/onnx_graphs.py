@@ -3,11 +3,14 @@
 import io
 import logging
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
+
+from mc_reader.errors import first_line
 
 
 class _Traced(nn.Module):
@@ -16,6 +19,8 @@ class _Traced(nn.Module):
         self.owner, self.function, self.names = owner, function, names
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        # The exporter has just turned its log on, and on a failure would print the whole graph.
+        torch._C._jit_set_onnx_log_enabled(False)
         return tuple(self.function(dict(zip(self.names, inputs, strict=True))))
 
 
@@ -28,9 +33,10 @@ def trace(
     """`function` may use the weights of `owner`. The first two axes of every input and output stay variable.
 
     This is torch's tracing exporter: the newer one cannot keep a recurrent layer's length variable.
+    What it cannot export gives a `RuntimeError` of one line.
     """
     graph = io.BytesIO()
-    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+    with _failing_in_one_line(), warnings.catch_warnings(action="ignore"), torch.no_grad():
         torch.onnx.export(
             _Traced(owner, function, list(inputs)).eval(),
             tuple(inputs.values()),
@@ -42,6 +48,14 @@ def trace(
             dynamo=False,
         )
     return graph.getvalue()
+
+
+@contextmanager
+def _failing_in_one_line() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        raise RuntimeError(first_line(error).partition(" Please feel free")[0]) from error
 
 
 def quantize(source: Path, target: Path, operators: Sequence[str] = ("MatMul",)) -> None:
