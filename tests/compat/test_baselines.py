@@ -88,12 +88,13 @@ def test_transformer_qa_reads_what_its_own_tokenizer_would_give_it(family, basel
 
 
 def test_transformer_qa_reads_a_long_text_and_refuses_windows_that_it_cannot_hold(baseline):
-    folder, passage = baseline("transformer_qa", "Roberta"), " ".join(example.passage for example in DEV[:12])
+    folder, passage = baseline("transformer_qa", "Roberta"), " ".join(dict.fromkeys(e.passage for e in DEV[:60]))
     result = Reader.load(folder).answer("Who " * 130, passage)
     assert result["answer"] and result["answer"] == passage[result["start"] : result["end"]]
-    archive = load_archive(folder, overrides={"validation_dataset_reader.window_size": 2000})
+    network = ArchiveNetwork.load(folder)
+    too_long, question = network.tokenizer([passage, "Who?"])
     with pytest.raises(ConfigurationError, match="Lower the dataset readers' window_size"):
-        Reader(ArchiveNetwork(archive.model, archive.validation_dataset_reader)).answer("Who?", passage)
+        network.score(network.encode([too_long]), [0], [question])
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,7 @@ def test_weights_with_the_constants_that_transformers_4_saved_still_load(bert):
 
 
 def test_the_srl_reader_splits_words_into_pieces(tmp_path):
-    (tmp_path / "vocab.txt").write_text("[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\nAda\nmill\n##ed\n")
+    (tmp_path / "vocab.txt").write_text("[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\nAda\nmill\n##ed\na\nb\n")
     (tmp_path / "config.json").write_text('{"model_type": "bert"}')
     reader = DatasetReader.from_params(Params({"type": "srl", "bert_model_name": str(tmp_path)}))
     tokens = reader.text_to_instance([Token("Ada"), Token("milled")], [0, 1])["tokens"].tokens
