@@ -17,6 +17,7 @@ for name in [name for name in os.environ if name.startswith(("MC_", "ALLENNLP_")
     del os.environ[name]
 # The tests run side by side, offline, and on the CPU.
 os.environ.update(OMP_NUM_THREADS="1", HF_HUB_OFFLINE="1", CUDA_VISIBLE_DEVICES="")
+os.environ["ONEDNN_MAX_CPU_ISA"] = "AVX2"  # So that the precision "auto" is fp32 on every machine.
 torch.set_num_threads(1)
 # A shell's background job ignores SIGINT, and its children would inherit that. They do not inherit a handler.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -4,7 +4,7 @@ Both forms give output_t = sum_j weight[:, :, j] @ inputs_(t - before + j), with
 """
 
 from torch import Tensor
-from torch.nn.functional import conv2d, pad
+from torch.nn.functional import conv2d, linear, pad
 
 
 def convolve(inputs: Tensor, weight: Tensor, bias: Tensor | None, before: int, groups: int = 1) -> Tensor:
@@ -22,6 +22,9 @@ def convolve(inputs: Tensor, weight: Tensor, bias: Tensor | None, before: int, g
 def convolve_wide(inputs: Tensor, keep: Tensor, weight: Tensor, before: int) -> Tensor:
     """One matrix product, then shifts. `keep` (batch, length, 1) masks the narrow products, not the wide input."""
     filters, _, size = weight.shape
-    taps = (inputs @ weight.permute(1, 2, 0).flatten(1) * keep).split(filters, dim=-1)
-    shifted = [pad(tap, (0, 0, before, size - 1 - before))[:, j : j + inputs.shape[1]] for j, tap in enumerate(taps)]
+    taps = (linear(inputs, weight.permute(2, 0, 1).flatten(0, 1)) * keep).split(filters, dim=-1)
+    shifted = [
+        tap if j == before else pad(tap, (0, 0, before, size - 1 - before))[:, j : j + inputs.shape[1]]
+        for j, tap in enumerate(taps)
+    ]
     return sum(shifted[1:], shifted[0])

@@ -3,7 +3,7 @@
 import math
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import islice
 from pathlib import Path
@@ -18,22 +18,28 @@ from allennlp.data import DataLoader
 from allennlp.nn.util import move_to_device
 from allennlp.training import GradientDescentTrainer, Trainer
 from allennlp.training.trainer import TrainerCheckpoint
+from numpy.typing import NDArray
 
 from mc_plugins.data.loader import BucketedLoader
+from mc_plugins.data.rows import Row
 from mc_plugins.metrics.span_metrics import gathered
+from mc_plugins.models.span_model import SpanModel
 from mc_plugins.training.checkpointer import save
 from mc_plugins.training.epoch_line import EpochLine
 from mc_plugins.training.epoch_log import EpochLog
 from mc_plugins.training.optimizers import Muon
+from mc_plugins.training.precision import PRECISIONS, trains_in_bf16
 
 _STEPS_BETWEEN_REPORTS = 50
+Scores = tuple[Sequence[Row], NDArray, NDArray]
+"""A batch's rows, and their start and end scores."""
 
 
 @Trainer.register("mc_trainer", constructor="from_partial_objects")
 class ReaderTrainer(GradientDescentTrainer):
     """The stock trainer, with exact recovery, bf16, and no wait for the device or for other workers at each step.
 
-    `precision` is "fp32", "bf16", or "auto": bf16 on a GPU that has it. Validation is always in fp32.
+    `precision` is "fp32", "bf16", or "auto": bf16 on a GPU or CPU that computes in it. Validation is always in fp32.
     """
 
     _total_batches_completed: int
@@ -42,7 +48,7 @@ class ReaderTrainer(GradientDescentTrainer):
         known = GradientDescentTrainer.__init__.__code__.co_varnames
         if unknown := [key for key in kwargs if key not in known]:
             raise ConfigurationError(f"the trainer has no setting named {', '.join(map(repr, unknown))}")
-        if kwargs.get("use_amp") or precision not in ("auto", "bf16", "fp32"):
+        if kwargs.get("use_amp") or precision not in PRECISIONS:
             raise ConfigurationError("the trainer's precision must be 'auto', 'bf16' or 'fp32'; it replaces use_amp")
         if kwargs.get("num_epochs", 1) < 1:
             raise ConfigurationError("num_epochs must be at least 1")
@@ -52,8 +58,10 @@ class ReaderTrainer(GradientDescentTrainer):
         super().__init__(*args, **kwargs)
         if isinstance(self.data_loader, BucketedLoader):
             self.data_loader.fit_into(self._num_epochs)
-        on_gpu = self.cuda_device.type == "cuda"
-        self.bf16 = precision == "bf16" or (precision == "auto" and on_gpu and torch.cuda.is_bf16_supported(False))
+        self.bf16 = trains_in_bf16(precision, self.cuda_device, self.model)
+        # Some GPUs prefer cuDNN's attention, which plans anew for each of a run's hundreds of batch shapes.
+        torch.backends.cuda.enable_cudnn_sdp(False)
+        self._last_holdout: list[Scores] | None = None
         self._seed = torch.initial_seed()
         self._worker = torch.distributed.get_rank() if self._distributed else 0
         self._log = EpochLog()
@@ -71,6 +79,7 @@ class ReaderTrainer(GradientDescentTrainer):
         if isinstance(self.data_loader, BucketedLoader) and epoch == self.data_loader.early_epochs:
             # The holdout's paragraphs do not show what a model that never met a distractor loses on long documents.
             self._metric_tracker._best_so_far = None
+        self._last_holdout = None
         self._pytorch_model.train()
         steps = math.ceil(len(self.data_loader) / self._num_gradient_accumulation_steps)
         shown: dict[str, float] = {}
@@ -143,9 +152,21 @@ class ReaderTrainer(GradientDescentTrainer):
 
     def _validation_loss(self, epoch: int) -> tuple[float, None, int]:
         """The stock trainer sums what the workers return, so the first one returns it all."""
+        losses, scores = [], []
         with self._averaged_weights():
-            losses = self.losses(self._validation_data_loader, "Holdout")
+            for output in self.outputs(self._validation_data_loader, "Holdout"):
+                losses.append(float(output["loss"]))
+                scores += [_scores(output)] if isinstance(self.model, SpanModel) else []
+        self._last_holdout, losses = scores, gathered(losses)
         return (0.0, None, 0) if self._worker else (float(np.float32(math.fsum(losses))), None, len(losses))
+
+    def holdout_scores(self) -> list[Scores]:
+        """For this worker's share, after training. The last validation has them if its weights are the ones kept."""
+        if self._last_holdout is not None and self._metric_tracker.is_best_so_far() and not self._moving_average:
+            return self._last_holdout
+        scores = list(map(_scores, self.outputs(self._validation_data_loader, "Calibrating")))
+        self.model.metrics.reset()
+        return scores
 
     @contextmanager
     def _averaged_weights(self) -> Iterator[None]:
@@ -217,3 +238,7 @@ class ReaderTrainer(GradientDescentTrainer):
                 self.save_best()
         if self._metric_tracker.should_stop_early():
             self._num_epochs = self._start_after_epochs_completed
+
+
+def _scores(output: dict[str, Any]) -> Scores:
+    return output["metadata"], output["span_start_logits"].cpu().numpy(), output["span_end_logits"].cpu().numpy()
