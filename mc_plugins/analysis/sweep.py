@@ -12,6 +12,7 @@ from typing import Any
 from allennlp.common import Params
 from allennlp.common.params import with_overrides
 from allennlp.training.callbacks import TrainerCallback
+from overrides import overrides
 
 from mc_plugins.analysis.search_space import SearchSpace
 from mc_plugins.errors import TrainingError
@@ -32,6 +33,7 @@ _after_epoch: ContextVar[Callable[[int, float], None] | None] = ContextVar("afte
 class Pruning(TrainerCallback):
     """Tells the sweep that started this run each epoch's holdout F1. A sweep adds it by itself."""
 
+    @overrides(check_signature=False)
     def on_epoch(self, trainer: Any, metrics: dict[str, Any], epoch: int, **_: Any) -> None:
         if report := _after_epoch.get():
             report(epoch, metrics["validation_f1"])

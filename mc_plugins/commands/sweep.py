@@ -4,12 +4,14 @@ import argparse
 from pathlib import Path
 
 from allennlp.commands import Subcommand
+from overrides import overrides
 
 from mc_reader.errors import InputError
 
 
 @Subcommand.register("sweep")
 class SweepCommand(Subcommand):
+    @overrides(check_signature=False)
     def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
         summary = "Search over a config's settings. Run it again to go on after a stop."
         subparser = parser.add_parser(self.name, description=summary, help=summary)

@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from allennlp.commands import Subcommand, train
+from overrides import overrides
 
 from mc_plugins.commands.options import option
 from mc_reader.errors import InputError
@@ -14,6 +15,7 @@ from mc_reader.errors import InputError
 
 @Subcommand.register("train", exist_ok=True)
 class Train(train.Train):
+    @overrides(check_signature=False)
     def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
         subparser = super().add_subparser(parser)
         option(subparser, "param_path", help="a config file, or the name of an installed config such as cnn_bidaf")

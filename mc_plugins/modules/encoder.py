@@ -3,6 +3,7 @@
 from allennlp.common import Lazy
 from allennlp.common.checks import ConfigurationError
 from allennlp.modules import Seq2SeqEncoder
+from overrides import overrides
 
 
 class Encoder(Seq2SeqEncoder):
@@ -13,12 +14,15 @@ class Encoder(Seq2SeqEncoder):
         check_sizes(type(self).__name__, input_dim=input_dim, output_dim=output_dim)
         self._input_dim, self._output_dim = input_dim, output_dim
 
+    @overrides(check_signature=False)
     def get_input_dim(self) -> int:
         return self._input_dim
 
+    @overrides(check_signature=False)
     def get_output_dim(self) -> int:
         return self._output_dim
 
+    @overrides(check_signature=False)
     def is_bidirectional(self) -> bool:
         return True
 

@@ -3,6 +3,7 @@
 from typing import Optional
 
 from allennlp.modules import Seq2SeqEncoder
+from overrides import overrides
 from torch import Tensor, nn
 
 from mc_plugins.modules.encoder import Encoder
@@ -16,5 +17,6 @@ class Gate(Encoder):
         super().__init__(input_dim, input_dim)
         self.linear = nn.Linear(input_dim, input_dim, bias=False)
 
+    @overrides(check_signature=False)
     def forward(self, inputs: Tensor, mask: Optional[Tensor] = None) -> Tensor:
         return self.linear(inputs).sigmoid() * inputs

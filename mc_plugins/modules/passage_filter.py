@@ -1,6 +1,7 @@
 """The slot between the embedder and the phrase layer."""
 
 from allennlp.common import Registrable
+from overrides import overrides
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
@@ -8,6 +9,7 @@ from torch.nn.functional import normalize
 class PassageFilter(nn.Module, Registrable):
     """Changes the passage's word vectors in the light of the question. It is offered `input_dim`."""
 
+    @overrides(check_signature=False)
     def forward(self, passage: Tensor, question: Tensor, question_mask: Tensor) -> Tensor:
         """(batch, passage_length, dim), (batch, question_length, dim) -> shape of `passage`."""
         raise NotImplementedError
@@ -23,6 +25,7 @@ class RelevancyFilter(PassageFilter):
     def __init__(self) -> None:
         super().__init__()
 
+    @overrides(check_signature=False)
     def forward(self, passage: Tensor, question: Tensor, question_mask: Tensor) -> Tensor:
         return self.heat_map(passage, question, question_mask).amax(dim=-1, keepdim=True) * passage
 

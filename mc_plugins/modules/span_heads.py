@@ -5,6 +5,7 @@ from typing import Optional
 import torch
 from allennlp.common import Lazy, Registrable
 from allennlp.modules import Seq2SeqEncoder
+from overrides import overrides
 from torch import Tensor, nn
 
 from mc_plugins.modules.encoded_text import masked
@@ -14,6 +15,7 @@ from mc_plugins.modules.encoder import build_encoder, check_sizes
 class SpanHead(nn.Module, Registrable):
     """It is offered `input_dim`. The model masks its scores."""
 
+    @overrides(check_signature=False)
     def forward(self, states: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """(batch, length, dim) -> start and end scores, each (batch, length)."""
         raise NotImplementedError
@@ -28,6 +30,7 @@ class EncodedEndHead(SpanHead):
         self.end_layer = build_encoder(end_layer, input_dim, "end_layer")
         self.start, self.end = nn.Linear(input_dim, 1), nn.Linear(self.end_layer.get_output_dim(), 1)
 
+    @overrides(check_signature=False)
     def forward(self, states: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         return self.start(states).squeeze(-1), self.end(self.end_layer(states, mask)).squeeze(-1)
 
@@ -44,6 +47,7 @@ class PointwiseHead(SpanHead):
             self.hidden = nn.Sequential(nn.Linear(input_dim, hidden_dim), nn.ReLU())
         self.scores = nn.Linear(hidden_dim or input_dim, 2)
 
+    @overrides(check_signature=False)
     def forward(self, states: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         start, end = self.scores(self.hidden(states)).unbind(-1)
         return start, end
@@ -64,6 +68,7 @@ class AnswerPointerHead(SpanHead):
         # The LSTM takes one step from a zero state, so its forget gate and recurrent weights would have no effect.
         self.lstm_gates = nn.Linear(input_dim, 3 * hidden_dim)
 
+    @overrides(check_signature=False)
     def forward(self, states: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         keys = self.key(states)
         start = self.score(keys.tanh()).squeeze(-1)

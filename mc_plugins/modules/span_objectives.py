@@ -2,6 +2,7 @@
 
 import torch
 from allennlp.common import Registrable
+from overrides import overrides
 from torch import Tensor
 
 
@@ -34,6 +35,7 @@ class SpanObjective(Registrable):
 class IndependentObjective(SpanObjective):
     """One softmax for the start and one for the end, cross-entropies summed, as in both papers."""
 
+    @overrides(check_signature=False)
     def log_masses(self, start: Tensor, end: Tensor) -> Tensor:
         return torch.stack([start, end]).logsumexp(-1)
 
@@ -45,9 +47,11 @@ class JointObjective(SpanObjective):
     def __init__(self, length_penalty: float = 0.1) -> None:
         self.length_penalty = length_penalty
 
+    @overrides(check_signature=False)
     def scores(self, start: Tensor, end: Tensor) -> tuple[Tensor, Tensor]:
         tilt = self.length_penalty * torch.arange(start.shape[1], device=start.device).float()
         return start + tilt, end - tilt
 
+    @overrides(check_signature=False)
     def log_masses(self, start: Tensor, end: Tensor) -> Tensor:
         return (start.logcumsumexp(-1) + end).logsumexp(-1).unsqueeze(0)

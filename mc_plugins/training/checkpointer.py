@@ -8,6 +8,7 @@ import torch
 from allennlp.common.util import is_distributed
 from allennlp.training import Checkpointer, Trainer
 from allennlp.training.trainer import TrainerCheckpoint
+from overrides import overrides
 
 from mc_reader.atomic import replacing
 
@@ -35,6 +36,7 @@ class AtomicCheckpointer(Checkpointer):
             serialization_dir, save_every_num_batches=save_every_num_batches, keep_most_recent_by_count=keep
         )
 
+    @overrides(check_signature=False)
     def save_checkpoint(self, trainer: Trainer) -> None:
         point = trainer._epochs_completed, trainer._batches_in_epoch_completed
         self._last_save_num_epochs_completed, self._last_save_num_batches_in_epoch_completed = point
@@ -47,6 +49,7 @@ class AtomicCheckpointer(Checkpointer):
             Path(self._model_state_path(*old)).unlink(missing_ok=True)
             Path(self._training_state_path(*old)).unlink(missing_ok=True)
 
+    @overrides(check_signature=False)
     def load_checkpoint(self) -> Optional[TrainerCheckpoint]:
         """Nodes may have been stopped at different checkpoints, so all take the first worker's."""
         checkpoint = [super().load_checkpoint() if self._is_primary else None]

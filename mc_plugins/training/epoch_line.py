@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from allennlp.training.callbacks import TrainerCallback
+from overrides import overrides
 
 from mc_plugins.metrics.span_metrics import FILE_F1, FILE_QUESTIONS
 
@@ -12,6 +13,7 @@ from mc_plugins.metrics.span_metrics import FILE_F1, FILE_QUESTIONS
 class EpochLine(TrainerCallback):
     """Prints the epoch's loss, speed and holdout scores."""
 
+    @overrides(check_signature=False)
     def on_epoch(self, trainer: Any, metrics: dict[str, Any], epoch: int, is_primary: bool = True, **_: Any) -> None:
         if not is_primary:
             return

@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 from allennlp.training.optimizers import Optimizer
+from overrides import overrides
 from torch import Tensor
 
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
@@ -58,6 +59,7 @@ class Muon(FusedAdamW):
         self.add_param_group({"params": list(matrices.values()), **options})
 
     @torch.no_grad()
+    @overrides(check_signature=False)
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         group = self.param_groups.pop()
         try:

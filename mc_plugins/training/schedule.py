@@ -5,6 +5,7 @@ from typing import Optional
 import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.training.learning_rate_schedulers import LearningRateScheduler
+from overrides import overrides
 
 
 @LearningRateScheduler.register("mc_trapezoid")
@@ -29,10 +30,12 @@ class TrapezoidSchedule(LearningRateScheduler):
         self.rising, self.falling = max(warmup * self.steps, 1), max(decay * self.steps, 1)
         self.current = 0
 
+    @overrides(check_signature=False)
     def get_values(self) -> list[float]:
         factor = min(self.current / self.rising, 1, (self.steps + 1 - self.current) / self.falling)
         return [value * factor for value in self.base_values]
 
+    @overrides(check_signature=False)
     def step_batch(self, batch_num_total: Optional[int] = None) -> None:
         self.current = self.current + 1 if batch_num_total is None else batch_num_total
         for group, value in zip(self.optimizer.param_groups, self.get_values(), strict=True):

@@ -19,6 +19,7 @@ from allennlp.nn.util import move_to_device
 from allennlp.training import GradientDescentTrainer, Trainer
 from allennlp.training.trainer import TrainerCheckpoint
 from numpy.typing import NDArray
+from overrides import overrides
 
 from mc_plugins.data.loader import BucketedLoader
 from mc_plugins.data.rows import Row
@@ -69,6 +70,7 @@ class ReaderTrainer(GradientDescentTrainer):
         if len(set(gathered([len(self.data_loader)]))) > 1:
             raise ConfigurationError("the workers have unequal numbers of batches; use the data loader 'mc_bucketed'")
 
+    @overrides(check_signature=False)
     def _train_epoch(self, epoch: int) -> dict[str, float]:
         if epoch < self._start_after_epochs_completed:
             return {}
@@ -150,6 +152,7 @@ class ReaderTrainer(GradientDescentTrainer):
         if self.cuda_device.type == "cuda":
             torch.cuda.default_generators[self.cuda_device.index].manual_seed(seed)
 
+    @overrides(check_signature=False)
     def _validation_loss(self, epoch: int) -> tuple[float, None, int]:
         """The stock trainer sums what the workers return, so the first one returns it all."""
         losses, scores = [], []
@@ -198,6 +201,7 @@ class ReaderTrainer(GradientDescentTrainer):
     def _progress(self, name: str, *args: Any, **options: Any) -> Any:
         return Tqdm.tqdm(*args, desc=name, leave=False, disable=not self._primary, unit="batch", **options)
 
+    @overrides(check_signature=False)
     def _save_model_state(self, path: str) -> None:
         save(self.model.state_dict(), path)
 
@@ -207,6 +211,7 @@ class ReaderTrainer(GradientDescentTrainer):
         if self._primary:
             self._save_model_state(self._best_model_filename)
 
+    @overrides(check_signature=False)
     def get_checkpoint_state(self) -> Optional[TrainerCheckpoint]:
         self._log.settle()  # Weights that a non-finite step has spoiled must not replace a good checkpoint.
         checkpoint = super().get_checkpoint_state()
@@ -214,6 +219,7 @@ class ReaderTrainer(GradientDescentTrainer):
             checkpoint.trainer_state.update(steps=self._total_batches_completed, log=self._log.state_dict())
         return checkpoint
 
+    @overrides(check_signature=False)
     def _maybe_restore_checkpoint(self) -> None:
         live = self._moving_average and self._moving_average._parameters
         super()._maybe_restore_checkpoint()

@@ -1,6 +1,7 @@
 """Attention in both directions."""
 
 import torch
+from overrides import overrides
 from torch import Tensor, nn
 
 from mc_plugins.modules.encoded_text import EncodedText, masked
@@ -19,9 +20,11 @@ class BidafAttention(QuestionAttention):
         super().__init__()
         self.weight = nn.Parameter(torch.empty(3, input_dim).uniform_(-1, 1) * (2 / input_dim) ** 0.5)
 
+    @overrides(check_signature=False)
     def get_output_dim(self) -> int:
         return 4 * self.weight.shape[1]
 
+    @overrides(check_signature=False)
     def forward(self, passage: EncodedText, question: EncodedText) -> Tensor:
         states, similarity = passage.states, self._similarity(passage, question)
         attended = similarity.softmax(-1) @ question.states

@@ -5,6 +5,7 @@ from typing import Optional
 import torch
 from allennlp.common import Lazy
 from allennlp.modules import Seq2SeqEncoder
+from overrides import overrides
 from torch import Tensor
 
 from mc_plugins.modules.dropout import Dropout
@@ -30,9 +31,11 @@ class DotProductAttention(QuestionAttention):
         self.dropout = Dropout(dropout)
         self._output_dim = input_dim + (self.attended_layer.get_output_dim() if self.attended_layer else input_dim)
 
+    @overrides(check_signature=False)
     def get_output_dim(self) -> int:
         return self._output_dim
 
+    @overrides(check_signature=False)
     def forward(self, passage: EncodedText, question: EncodedText) -> Tensor:
         attended = self.dropout(self.heat_map(passage, question) @ question.states)
         if self.attended_layer:

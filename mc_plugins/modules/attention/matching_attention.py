@@ -1,6 +1,7 @@
 """Attention that is told which words match."""
 
 import torch
+from overrides import overrides
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
@@ -31,9 +32,11 @@ class MatchingAttention(QuestionAttention):
         self.key, self.pool = nn.Linear(input_dim, input_dim), nn.Linear(input_dim, 1, bias=False)
         self.merge = nn.Linear(3 * input_dim, input_dim)
 
+    @overrides(check_signature=False)
     def get_output_dim(self) -> int:
         return self.merge.out_features
 
+    @overrides(check_signature=False)
     def forward(self, passage: EncodedText, question: EncodedText) -> Tensor:
         states, normed, asked, weights = self._attend(passage, question)
         attended = weights @ asked

@@ -3,6 +3,7 @@
 from allennlp.common import Lazy
 from allennlp.common.checks import ConfigurationError
 from allennlp.modules import Seq2SeqEncoder
+from overrides import overrides
 from torch import Tensor, nn
 
 from mc_plugins.modules.encoded_text import EncodedText
@@ -27,9 +28,11 @@ class RepeatedAttention(QuestionAttention):
             raise ConfigurationError(f"repeated: between must give {input_dim} values a token, as the question has")
         self.between = nn.ModuleList(encoders)
 
+    @overrides(check_signature=False)
     def get_output_dim(self) -> int:
         return self._output_dim
 
+    @overrides(check_signature=False)
     def forward(self, passage: EncodedText, question: EncodedText) -> Tensor:
         states = self.rounds[0](passage, question)
         for encoder, attention in zip(self.between, self.rounds[1:], strict=True):

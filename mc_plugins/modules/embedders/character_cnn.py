@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.modules import TokenEmbedder
+from overrides import overrides
 from torch import Tensor, nn
 
 from mc_plugins.data.vector_files import read_vectors
@@ -42,9 +43,11 @@ class CharacterCnn(TokenEmbedder):
         if pretrained_file:
             self._start_from(pretrained_file)
 
+    @overrides(check_signature=False)
     def get_output_dim(self) -> int:
         return self.convolution.out_channels
 
+    @overrides(check_signature=False)
     def forward(self, tokens: Tensor) -> Tensor:
         """(batch, length, characters) -> (batch, length, num_filters)"""
         words, places = tokens.flatten(0, 1), None

@@ -5,6 +5,7 @@ import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.modules import TokenEmbedder
 from numpy.typing import NDArray
+from overrides import overrides
 from torch import Tensor
 
 from mc_plugins.data.stored_files import store, stored_path
@@ -19,9 +20,11 @@ class FrozenTable(TokenEmbedder):
         super().__init__()
         self.register_buffer("table", torch.from_numpy(table.astype(np.float16, copy=False)), persistent=False)
 
+    @overrides(check_signature=False)
     def get_output_dim(self) -> int:
         return self.table.shape[1]
 
+    @overrides(check_signature=False)
     def forward(self, tokens: Tensor) -> Tensor:
         return torch.nn.functional.embedding(tokens, self.table).float()
 

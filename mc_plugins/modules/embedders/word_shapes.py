@@ -2,6 +2,7 @@
 
 import torch
 from allennlp.modules import TokenEmbedder
+from overrides import overrides
 from torch import Tensor
 
 from mc_reader.text import shapes
@@ -30,8 +31,10 @@ class WordShapes(TokenEmbedder):
         flags = torch.arange(256).unsqueeze(1) & torch.tensor(_BITS) > 0
         self.register_buffer("flags", 2.0 * flags, persistent=False)
 
+    @overrides(check_signature=False)
     def get_output_dim(self) -> int:
         return len(_BITS)
 
+    @overrides(check_signature=False)
     def forward(self, tokens: Tensor) -> Tensor:
         return torch.nn.functional.embedding(tokens, self.flags)

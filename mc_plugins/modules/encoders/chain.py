@@ -4,6 +4,7 @@ from typing import Optional
 
 from allennlp.common import Lazy
 from allennlp.modules import Seq2SeqEncoder
+from overrides import overrides
 from torch import Tensor, nn
 
 from mc_plugins.modules.encoder import Encoder, build_encoder
@@ -21,6 +22,7 @@ class Chain(Encoder):
         super().__init__(input_dim, width)
         self.encoders = nn.ModuleList(built)
 
+    @overrides(check_signature=False)
     def forward(self, inputs: Tensor, mask: Optional[Tensor] = None) -> Tensor:
         for encoder in self.encoders:
             inputs = encoder(inputs, mask)

@@ -3,6 +3,7 @@
 from typing import Optional
 
 from allennlp.modules import Seq2SeqEncoder
+from overrides import overrides
 from torch import Tensor, nn
 from torch.nn.functional import silu
 
@@ -24,6 +25,7 @@ class GatedConvolutions(Encoder):
         self.blocks = nn.ModuleList(_Block(input_dim, kernel_size) for _ in range(num_layers))
         self.dropout = Dropout(dropout)
 
+    @overrides(check_signature=False)
     def forward(self, inputs: Tensor, mask: Optional[Tensor] = None) -> Tensor:
         keep = 1.0 if mask is None else mask.unsqueeze(-1).to(inputs.dtype)
         for block in self.blocks:

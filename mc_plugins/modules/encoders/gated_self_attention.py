@@ -6,6 +6,7 @@ from typing import Optional
 import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.modules import Seq2SeqEncoder
+from overrides import overrides
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
@@ -50,6 +51,7 @@ class GatedSelfAttention(Encoder):
         )
         self.dropout, self.output_scale = Dropout(dropout), output_scale
 
+    @overrides(check_signature=False)
     def forward(self, inputs: Tensor, mask: Optional[Tensor] = None) -> Tensor:
         mask = torch.ones_like(inputs[..., 0], dtype=torch.bool) if mask is None else mask
         return self.output_scale * self.dropout(self.output_gate(self.attention(self.input_gate(inputs), mask)))

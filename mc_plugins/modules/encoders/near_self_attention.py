@@ -5,6 +5,7 @@ from typing import Optional
 import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.modules import Seq2SeqEncoder
+from overrides import overrides
 from torch import Tensor, nn
 
 from mc_plugins.modules.dropout import Dropout
@@ -32,6 +33,7 @@ class NearSelfAttention(Encoder):
         self.query, self.key, self.value, self.output = (nn.Linear(input_dim, input_dim, bias=False) for _ in range(4))
         self.dropout = Dropout(dropout)
 
+    @overrides(check_signature=False)
     def forward(self, inputs: Tensor, mask: Optional[Tensor] = None) -> Tensor:
         query, key, value, bias = self._heads(inputs, mask)
         attended = nn.functional.scaled_dot_product_attention(query, key, value, bias.to(query.dtype))

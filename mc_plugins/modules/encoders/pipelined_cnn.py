@@ -6,6 +6,7 @@ from typing import Optional
 import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.modules import Seq2SeqEncoder
+from overrides import overrides
 from torch import Tensor, nn
 
 from mc_plugins.modules.convolution import convolve, convolve_wide
@@ -48,6 +49,7 @@ class PipelinedCnn(Encoder):
         self.norms = nn.ModuleList(kind(num_filters) for _ in kernel_sizes)
         self.dropout = Dropout(dropout)
 
+    @overrides(check_signature=False)
     def forward(self, inputs: Tensor, mask: Optional[Tensor] = None) -> Tensor:
         keep = torch.ones_like(inputs[..., :1]) if mask is None else mask.unsqueeze(-1).to(inputs.dtype)
         keep_each = keep.repeat(1, 1, self.num_filters)

@@ -3,6 +3,7 @@
 from typing import Optional
 
 from allennlp.modules import Seq2SeqEncoder
+from overrides import overrides
 from torch import Tensor, nn
 
 from mc_plugins.modules.dropout import Dropout
@@ -18,5 +19,6 @@ class Projection(Encoder):
         self.linear = nn.Linear(input_dim, output_dim)
         self.dropout = Dropout(dropout)
 
+    @overrides(check_signature=False)
     def forward(self, inputs: Tensor, mask: Optional[Tensor] = None) -> Tensor:
         return self.dropout(self.linear(inputs))

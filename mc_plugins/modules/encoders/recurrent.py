@@ -4,6 +4,7 @@ from typing import Any, Optional
 
 import torch
 from allennlp.modules import Seq2SeqEncoder
+from overrides import overrides
 from torch import Tensor, nn
 
 from mc_plugins.modules.dropout import Dropout
@@ -28,6 +29,7 @@ class _Bidirectional(Encoder):
         self.backwards = nn.ModuleList(self.cell(width, hidden_size) for width in widths)
         self.dropout = Dropout(dropout)
 
+    @overrides(check_signature=False)
     def forward(self, inputs: Tensor, mask: Optional[Tensor] = None) -> Tensor:
         mask = torch.ones_like(inputs[..., 0], dtype=torch.bool) if mask is None else mask
         places = torch.arange(inputs.shape[1], device=inputs.device).unsqueeze(1)
@@ -53,6 +55,7 @@ class BiGru(_Bidirectional):
 
     cell = nn.GRU
 
+    @overrides(check_signature=False)
     def _run(self, cell: Any, inputs: Tensor) -> Tensor:
         if self.training and inputs.is_cpu:
             return gru_states(cell, inputs)
