@@ -83,7 +83,7 @@ def heavy_calls(examples: Sequence[Example]) -> dict[str, Call]:
         "The longest list, of paragraphs": Call("POST /answer", as_json(short)),
         "The most answers, left after 10 s": Call(f"POST /answer?top_k={MAX_ANSWERS}", as_json(short), patience=10),
         "The largest list, left after 25 s": Call("POST /answer", as_json(long), patience=25),
-        "A small file that unpacks to 20 MB": Call(
+        "A small file of much work, left after 10 s": Call(
             "POST /extract?name=a.md.gz", gzip.compress(b"- *a*\n" * 3_400_000), 10
         ),
         "The longest question": Call("POST /ask", as_json({"question": text[:MAX_QUESTION_CHARACTERS]})),

@@ -11,6 +11,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO
 
+# tantivy starts threads for each index, and glibc would keep the memory that each of them has freed.
+_LEAN = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"}
+
 
 def start_module(name: str) -> subprocess.Popen[bytes]:
     """It leads a process group of its own, so Ctrl-C reaches only the parent, which must end it."""
@@ -18,7 +21,7 @@ def start_module(name: str) -> subprocess.Popen[bytes]:
         [sys.executable, "-P", "-m", name],  # -P keeps the current folder, which may be the documents', off the path.
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
+        env=os.environ | _LEAN | {"PYTHONPATH": os.pathsep.join(sys.path)},
         process_group=0 if os.name == "posix" else None,
     )
 

@@ -62,6 +62,7 @@ def create_app(reader: Reader, defaults: Options, access: Access, folder: Served
     app = FastAPIOffline(
         title="mc-reader",
         summary="Finds the span of a text that answers a question.",
+        version="1",
         redoc_url=None,
         static_url="/swagger",
         swagger_ui_parameters={"tryItOutEnabled": True},

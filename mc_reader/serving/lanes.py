@@ -9,6 +9,7 @@ import pickle
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from mc_reader.reading.reader import Reader
 from mc_reader.serving.limits import MAX_BODY_BYTES
@@ -23,96 +24,130 @@ class Lane:
     """How many jobs run in it at once."""
     body_bytes: int
     seconds: float
+    """Of CPU time."""
     megabytes: float
+    """For the whole worker, before `Worker.scale`. One that has done nothing yet takes 100."""
     niceness: int
 
 
 LANES = (
-    Lane(width=2, body_bytes=2**18, seconds=1, megabytes=50, niceness=2),
-    Lane(width=1, body_bytes=2**22, seconds=10, megabytes=120, niceness=10),
-    Lane(width=1, body_bytes=MAX_BODY_BYTES, seconds=600, megabytes=400, niceness=15),
+    Lane(width=2, body_bytes=2**17, seconds=2, megabytes=320, niceness=2),
+    Lane(width=1, body_bytes=2**22, seconds=20, megabytes=320, niceness=10),
+    Lane(width=1, body_bytes=MAX_BODY_BYTES, seconds=600, megabytes=450, niceness=15),
 )
+MEGABYTES_IN_ALL = 740
+"""Past this, idle workers that are not lean are ended, and then the jobs of the middle lanes are put off."""
+_LEAN_MEGABYTES = 200
+_KEPT_MEGABYTES = 270
+"""A larger worker is replaced after its job, which is the one sure way to get its memory back."""
+_IDLE_SECONDS = 60
 _WATCH_SECONDS = 0.02
-_KEPT_MEGABYTES = 30
-"""A worker that has grown by more is replaced, which is the one sure way to get its memory back."""
+
+
+class _Run(NamedTuple):
+    worker: Worker
+    reply: asyncio.Future[Spool]
 
 
 class Lanes:
-    def __init__(self, reader: Reader, lanes: Sequence[Lane] = LANES) -> None:
-        self._reader = pickle.dumps(reader)
-        self._lanes = lanes
+    def __init__(self, reader: Reader, lanes: Sequence[Lane] = LANES, megabytes: float = MEGABYTES_IN_ALL) -> None:
+        self._reader, self._threads = pickle.dumps(reader), reader.network.threads
+        self._lanes, self._megabytes = lanes, megabytes
         self._places = {lane: asyncio.Semaphore(lane.width) for lane in lanes}
         self._idle: dict[Lane, deque[Worker]] = {lane: deque() for lane in lanes}
+        self._workers: set[Worker] = set()
+        self._tidying: asyncio.TimerHandle | None = None
 
     def start(self) -> None:
         self._replace(self._lanes[0])
 
     def stop(self) -> None:
-        """Call it once no job is running."""
-        for idle in self._idle.values():
-            while idle:
-                idle.pop().kill()
+        for worker in list(self._workers):
+            self._end(worker)
 
     async def run(self, job: Job, body: Spool) -> Spool:
         """Cancelling it kills the job's process."""
-        lanes = [lane for lane in self._lanes if body.size <= lane.body_bytes]
-        running: tuple[Worker, asyncio.Future[Spool]] | None = None
+        run: _Run | None = None
         try:
-            for lane in lanes:
-                if running and self._places[lane].locked():  # It starts again later: to wait, it would hold memory.
-                    _abandon(*running)
-                    running = None
+            for lane in (lane for lane in self._lanes if body.size <= lane.body_bytes):
+                if run and self._places[lane].locked():  # It starts again later: to wait, it would hold memory.
+                    self._abandon(run)
+                    run = None
                 async with self._places[lane]:
-                    worker, reply = running = self._enter(lane, running, job, body)
+                    worker, reply = run = self._enter(lane, run, job, body)
                     try:
-                        outgrown = await _watch(lane, worker, reply)
+                        outgrown = await self._watch(lane, run)
                     finally:
-                        if reply.done() and worker.is_alive() and worker.usage().megabytes <= _KEPT_MEGABYTES:
-                            self._idle[lane].append(worker)
-                            running = None
+                        if reply.done() and worker.is_alive() and worker.megabytes() <= _KEPT_MEGABYTES:
+                            self._keep(lane, worker)
+                            run = None
                         else:
                             self._replace(lane)
                     if not outgrown:
                         return reply.result()
             raise RefusedError(f"the request needs more than the limit of {outgrown}; send it in parts", 413)
         finally:
-            if running:
-                _abandon(*running)
+            if run:
+                self._abandon(run)
 
-    def _enter(
-        self, lane: Lane, running: tuple[Worker, asyncio.Future[Spool]] | None, job: Job, body: Spool
-    ) -> tuple[Worker, asyncio.Future[Spool]]:
+    def _enter(self, lane: Lane, run: _Run | None, job: Job, body: Spool) -> _Run:
         worker = self._idle[lane].pop() if self._idle[lane] else None
-        if worker and (running or not worker.is_alive()):
-            worker.kill()
+        if worker and (run or not worker.is_alive()):
+            self._end(worker)
             worker = None
-        if not running:
-            worker = worker or Worker(self._reader)
-            running = worker, asyncio.wrap_future(worker.begin(job, body))
-        running[0].set_niceness(lane.niceness)
-        return running
+        if not run:
+            worker = worker or self._new_worker()
+            run = _Run(worker, asyncio.wrap_future(worker.begin(job, body)))
+        run.worker.set_niceness(lane.niceness)
+        return run
+
+    async def _watch(self, lane: Lane, run: _Run) -> str:
+        """Waits until the job is done, or names the limit that it has passed."""
+        while True:
+            await asyncio.wait([run.reply], timeout=_WATCH_SECONDS)
+            if run.reply.done():
+                return ""
+            if self._is_crowded():
+                self._end_spare_workers()
+            must_yield = lane in self._lanes[1:-1] and self._is_crowded()
+            if must_yield or run.worker.megabytes() > lane.megabytes:
+                return f"{lane.megabytes * run.worker.scale:.0f} MB of memory"
+            if run.worker.seconds() > lane.seconds:
+                return f"{lane.seconds:g} seconds of CPU time"
+
+    def _is_crowded(self) -> bool:
+        return sum(worker.megabytes() for worker in self._workers) > self._megabytes
+
+    def _keep(self, lane: Lane, worker: Worker) -> None:
+        self._idle[lane].append(worker)
+        if self._tidying:
+            self._tidying.cancel()
+        self._tidying = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._end_spare_workers)
+
+    def _end_spare_workers(self) -> None:
+        for lane, idle in self._idle.items():
+            for worker in list(idle):
+                if lane is not self._lanes[0] or worker.megabytes() > _LEAN_MEGABYTES:
+                    idle.remove(worker)
+                    self._end(worker)
+                    self._replace(lane)
 
     def _replace(self, lane: Lane) -> None:
         """Only the quickest lane's jobs would notice the time that a worker takes to start."""
         if lane is self._lanes[0]:
-            worker = Worker(self._reader)
+            worker = self._new_worker()
             worker.set_niceness(lane.niceness)
             self._idle[lane].appendleft(worker)
 
+    def _new_worker(self) -> Worker:
+        self._workers.add(worker := Worker(self._reader, self._threads))
+        return worker
 
-async def _watch(lane: Lane, worker: Worker, reply: asyncio.Future[Spool]) -> str:
-    """Waits until the job is done, or names the limit that it has passed."""
-    while True:
-        await asyncio.wait([reply], timeout=_WATCH_SECONDS)
-        if reply.done():
-            return ""
-        seconds, megabytes = worker.usage()
-        if megabytes > lane.megabytes:
-            return f"{lane.megabytes:g} MB of memory"
-        if seconds > lane.seconds:
-            return f"{lane.seconds:g} seconds of CPU time"
+    def _abandon(self, run: _Run) -> None:
+        run.reply.cancel()
+        self._end(run.worker)
 
-
-def _abandon(worker: Worker, reply: asyncio.Future[Spool]) -> None:
-    reply.cancel()
-    worker.kill()
+    def _end(self, worker: Worker) -> None:
+        if worker in self._workers:
+            self._workers.remove(worker)
+            worker.kill()

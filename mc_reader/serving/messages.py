@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 class Asking(TypedDict, total=False):
     top_k: int
-    """How many answers to give."""
+    """How many answers to give. `/ask` and `/ask-file` give up to 20."""
     always_answer: bool
     """Give the best span, and never "no answer"."""
     min_score: float

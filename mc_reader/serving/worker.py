@@ -9,7 +9,7 @@ import pickle
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 import psutil
 
@@ -20,38 +20,40 @@ from mc_reader.serving.spool import CHUNK_BYTES, Spool
 
 Job = Callable[[Reader, Callable[[], bytes]], Iterable[bytes]]
 """From the reader and a function that reads the body, to the reply. A job that drops the body frees its memory."""
-
-
-class Usage(NamedTuple):
-    seconds: float
-    """Of CPU time, since the job began."""
-    megabytes: float
-    """Beyond what the process took before its first job."""
+_SHIPPED_BYTES = 110e6
+"""A little more than a new worker takes with the shipped reader."""
 
 
 class Worker:
     """The server's end. No method blocks: the pipes are worked by a thread."""
 
-    def __init__(self, pickled_reader: bytes) -> None:
+    def __init__(self, pickled_reader: bytes, threads: int) -> None:
+        self.scale = 0.0
+        """How many times the memory of the shipped reader on two threads this one needs for the same work."""
         self._process = start_module(__name__)
         assert self._process.stdin and self._process.stdout
         self._requests, self._replies = self._process.stdin, self._process.stdout
         self._meter = psutil.Process(self._process.pid)
         self._seconds_before: float | None = None
-        self._bytes_before: int | None = None
         self._thread = ThreadPoolExecutor(1)
-        self._thread.submit(self._load, pickled_reader)
+        self._thread.submit(self._load, pickled_reader, threads)
 
     def begin(self, job: Job, body: Spool) -> Future[Spool]:
         self._seconds_before = None
         return self._thread.submit(self._exchange, job, body)
 
-    def usage(self) -> Usage:
+    def seconds(self) -> float:
+        """Of CPU time, since the job began."""
+        before = self._seconds_before
         with suppress(psutil.Error):
-            if self._seconds_before is not None and self._bytes_before is not None:
-                grown = self._meter.memory_info().rss - self._bytes_before
-                return Usage(self._cpu_seconds() - self._seconds_before, grown / 1e6)
-        return Usage(0, 0)
+            return 0 if before is None else self._cpu_seconds() - before
+        return 0
+
+    def megabytes(self) -> float:
+        """Divided by `scale`, which is not known until the reader is loaded."""
+        with suppress(psutil.Error):
+            return self._meter.memory_info().rss / 1e6 / self.scale if self.scale else 0
+        return 0
 
     def is_alive(self) -> bool:
         return self._process.poll() is None
@@ -70,11 +72,11 @@ class Worker:
     def _cpu_seconds(self) -> float:
         return sum(self._meter.cpu_times()[:2])
 
-    def _load(self, pickled_reader: bytes) -> None:
+    def _load(self, pickled_reader: bytes, threads: int) -> None:
         self._requests.write(pickled_reader)
         self._requests.flush()
         pickle.load(self._replies)
-        self._bytes_before = self._meter.memory_info().rss
+        self.scale = max(self._meter.memory_info().rss / _SHIPPED_BYTES, 1) * max((threads + 2) / 4, 1)
 
     def _exchange(self, job: Job, body: Spool) -> Spool:
         reply = Spool()

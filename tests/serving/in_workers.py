@@ -2,6 +2,7 @@
 
 import os
 import time
+from types import SimpleNamespace
 
 from mc_reader import Reader
 
@@ -32,10 +33,7 @@ def spin(reader, body):
 
 
 def grow(reader, body):
-    held = []
-    for _ in range(200):
-        held.append(b"x" * 1_000_000)
-        time.sleep(0.002)
+    _held = b"x" * 250_000_000
     time.sleep(60)
 
 
@@ -44,6 +42,8 @@ def crash(reader, body):
 
 
 class NoReader:
+    network = SimpleNamespace(threads=1)
+
     def answer(self, question, passage):
         pass
 

@@ -1,5 +1,6 @@
 import asyncio
 import os
+from dataclasses import replace
 from functools import partial
 
 import psutil
@@ -11,16 +12,16 @@ from mc_reader.serving.spool import Spool
 from tests.servers import wait_until
 from tests.serving import in_workers as jobs
 
-QUICK = Lane(width=1, body_bytes=100, seconds=0.05, megabytes=20, niceness=0)
-SLOW = Lane(width=1, body_bytes=10**7, seconds=0.4, megabytes=60, niceness=19)
+QUICK = Lane(width=1, body_bytes=100, seconds=0.05, megabytes=200, niceness=0)
+SLOW = Lane(width=1, body_bytes=10**7, seconds=0.4, megabytes=200, niceness=19)
 LARGE = b"x" * 101
 
 
-def with_lanes(test):
+def with_lanes(test, chosen=(QUICK, SLOW), megabytes=1000):
     """Runs `test(run, folder)` in an event loop, where `run(job, body)` begins a job and gives its task."""
 
     def wrapped(tmp_path):
-        lanes = Lanes(jobs.NoReader(), [QUICK, SLOW])
+        lanes = Lanes(jobs.NoReader(), chosen, megabytes)
 
         async def run(job, content):
             body = Spool()
@@ -78,9 +79,19 @@ async def test_work_that_nobody_waits_for_is_killed(run, folder):
 
 @with_lanes
 async def test_a_job_past_the_last_lanes_limits_is_refused(run, folder):
-    for job, limit in ((jobs.spin, "0.4 seconds"), (jobs.grow, "60 MB")):
+    for job, limit in ((jobs.spin, "0.4 seconds"), (jobs.grow, "200 MB")):
         with pytest.raises(InputError, match=limit):
             await run(job, LARGE)
+
+
+@partial(with_lanes, chosen=[QUICK, replace(SLOW, body_bytes=len(LARGE), niceness=10), SLOW], megabytes=1)
+async def test_a_middling_job_is_put_off_while_the_workers_together_take_too_much_memory(run, folder):
+    largest = run(partial(jobs.wait_for, folder / "go"), LARGE * 2)
+    await until(lambda: any(folder.iterdir()))
+    middling = run(partial(jobs.wait_for, folder / "go"), LARGE)
+    assert await run(jobs.echo, b"small") == b"small"
+    (folder / "go").touch()
+    assert await largest == await middling == b"19"
 
 
 @with_lanes

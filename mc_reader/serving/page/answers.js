@@ -8,13 +8,14 @@ const GRADES = [
   { least: 0, name: "unlikely", heading: "Only a weak guess" },
 ];
 const LEAST_SCORE_OF_OTHERS = 0.02;
+const AROUND_A_SENTENCE = 80;
 
 export const gradeOf = (answer) => GRADES.find((grade) => answer.score >= grade.least);
 const percent = (score) => (score < 0.005 ? "under 1%" : `${Math.round(100 * score)}%`);
 
 // With "no answer", the spans that come after it are not answers, and the result names the closest passage instead.
 export function shownAnswers(result) {
-  if (!result.answer) return result.closest ? [{ ...result.closest, answer: "", sentence: result.closest.passage }] : [];
+  if (!result.answer) return result.closest ? [{ ...result.closest, answer: "" }] : [];
   return result.answers.filter((answer, index) => !index || (answer.answer && answer.score >= LEAST_SCORE_OF_OTHERS));
 }
 
@@ -23,11 +24,23 @@ export function headingOf(result, sourceName) {
   return `No answer in ${sourceName}.${result.closest ? " This passage comes closest:" : ""}`;
 }
 
-function quotation({ answer, sentence }) {
-  const words = answer.split(/\s+/).join(" ");
-  const at = words ? sentence.indexOf(words) : -1;
-  const parts = at < 0 ? [sentence] : [sentence.slice(0, at), make("strong", {}, words), sentence.slice(at + words.length)];
-  return make("span", { className: "sentence" }, ...parts);
+const onOneLine = (text) => text.trim().split(/\s+/).join(" ");
+const opening = (text, length) => (text.length > length ? text.slice(0, length).replace(/ \S*$/, " …") : text);
+const ending = (text, length) => (text.length > length ? text.slice(-length).replace(/^\S* /, "… ") : text);
+
+function splitAt(text, part) {
+  const at = text.indexOf(part);
+  return at < 0 ? null : [text.slice(0, at), text.slice(at + part.length)];
+}
+
+// The answer in its sentence, and that in a little of its passage.
+function quotation({ answer, sentence, passage }) {
+  if (!answer) return [opening(onOneLine(passage), 4 * AROUND_A_SENTENCE)];
+  [answer, sentence, passage] = [answer, sentence, passage].map(onOneLine);
+  const [before, after] = splitAt(passage, sentence) ?? ["", ""];
+  const halves = splitAt(sentence, answer);
+  const middle = halves ? [halves[0], make("strong", {}, answer), halves[1]] : [sentence];
+  return [ending(before, AROUND_A_SENTENCE), ...middle, opening(after, AROUND_A_SENTENCE)];
 }
 
 function card(answer) {
@@ -41,7 +54,8 @@ function card(answer) {
   }
   if (answer.file) {
     const where = [answer.file, answer.place, answer.heading].filter(Boolean).join(" · ");
-    button.append(quotation(answer), make("span", { className: "where" }, where));
+    button.append(make("span", { className: "passage" }, ...quotation(answer)));
+    button.append(make("span", { className: "where" }, where));
   }
   return button;
 }
