@@ -16,6 +16,9 @@ MAX_FILE_BYTES = 2**30
 MAX_DOCUMENT_CHARACTERS = 100_000_000
 """For the text of one file: some 40,000 pages."""
 
+MAX_PAGES = 100_000
+"""For a PDF."""
+
 MAX_UNPACKED_BYTES = 2**30
 """For a Word, PowerPoint or Excel file, which are zip archives."""
 

@@ -127,7 +127,7 @@ def _zipped_kind(suffix: str, content: bytes) -> Kind:
         members = zipfile.ZipFile(io.BytesIO(content)).infolist()
     except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
         raise InputError(f"the file is damaged or cut off ({error})") from None
-    folders = {member.filename.partition("/")[0] for member in members}
+    folders = {re.split(r"[/\\]", member.filename)[0] for member in members}
     kind = next((kind for kind in KINDS if kind.zipped_folder and kind.zipped_folder in folders), None)
     if kind is None or suffix in _SAVE_AS:
         raise unread(suffix) if suffix in _SAVE_AS else UnreadKindError("a zip archive", "unpack it")

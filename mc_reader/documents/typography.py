@@ -3,18 +3,17 @@
 import re
 
 from mc_reader.documents.blocks import Block, Span
+from mc_reader.documents.lines import is_field
 
 BULLET = re.compile(r"[•◦▪▫■□●○‣\u2043∙·➢➤►▶✓✔❖◆♦\ue000-\uf8ff]\s*|[-*\u2013\u2014]\s+")
 """Symbol fonts put their bullets among the private characters."""
 NUMBERING = re.compile(
     r"(?:\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,5}|[IVX]{1,5})[.)]|\d{1,2}(?:\.\d{1,2})+\.?|\[\d+\])(?=\s|$)"
 )
-SENTENCE_END = re.compile(r"[.!?:。][\"'”\u2019)\]]*$")
 
-_KEY = re.compile(r"[^\W\d_][^\s:]*(?: [^\s:]+){0,3} ?: (?=\S)")
 _LONGEST_FIELD = 120
 _NOTE_MARK = re.compile(r"[\[(]?(?:\d{1,3}|[a-z]|[*\u2217†‡§]{1,3})(?:[,\u2013-] ?(?:\d{1,3}|[a-z*\u2217†‡]))*[\])]?,?")
-_BASE = re.compile(r"(?:(?<![\w.,])(?:2|10)|\d ?(?:[kcm]?m|ft|in)|(?<![^\W\d_])(?:[kcm]m|ft|[^\W\d_AI]))$")
+_BASE = re.compile(r"(?:(?<![\w.,])(?:10|\d|[b-z])|(?<![^\W\d])(?:[kcdm]?m|ft|yd|mi)|/s)$")
 _RAISED = str.maketrans("0123456789+-\u2212n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻ⁿ")
 
 
@@ -26,15 +25,15 @@ def raised(before: str, text: str) -> str:
     return text.replace(bare, "") if _NOTE_MARK.fullmatch(bare) else text
 
 
-def is_field(line: str) -> bool:
-    return len(line) <= _LONGEST_FIELD and _KEY.match(line) is not None
+def is_filled_field(line: str) -> bool:
+    return len(line) <= _LONGEST_FIELD and is_field(line) and not line.endswith(":")
 
 
 def line_block(text: str, number: int) -> Block:
     """A paragraph, unless it starts with a typed bullet or is a `Key: value` line."""
     if (bullet := BULLET.match(text)) and bullet.end() < len(text):
         return Block(text=text, number=number, role="item", spans=(Span(bullet.end(), len(text)),))
-    return Block(text=text, number=number, role="field" if is_field(text) else "paragraph")
+    return Block(text=text, number=number, role="field" if is_filled_field(text) else "paragraph")
 
 
 def unwrapped(text: str) -> list[str]:

@@ -43,7 +43,7 @@ def _paragraph_text(paragraph: Element) -> str:
     for run in paragraph:
         looks = {} if (style := run.find("rPr")) is None else style.attrib
         text = "\n" if run.tag == "br" else "".join(each.text or "" for each in run.iter("t"))
-        if text and looks.get("strike", "noStrike") == "noStrike":
+        if text and run.get("type") != "slidenum" and looks.get("strike", "noStrike") == "noStrike":
             pieces.append(raised("".join(pieces[-3:]), text) if integer(looks.get("baseline")) > 0 else text)
     return "".join(pieces)
 

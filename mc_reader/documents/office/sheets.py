@@ -8,7 +8,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from mc_reader.documents.office.number_formats import shown
-from mc_reader.documents.office.package import Package, integer, is_true
+from mc_reader.documents.office.package import Package, attribute, integer, is_true
 from mc_reader.errors import InputError
 
 _COLUMNS = 16384
@@ -96,7 +96,7 @@ class Workbook:
 
     def sheets(self) -> Iterator[Sheet]:
         for entry in self._entries:
-            if entry.tag == "sheet":
+            if entry.tag == "sheet" and attribute(entry, "id"):  # An old macro module has none.
                 hidden = entry.get("state", "visible") != "visible"
                 part = "" if hidden else self._package.follow(self._package.main, entry)
                 sheet = Sheet(name=_unescaped(entry.get("name", "")), part=part, hidden=hidden)

@@ -11,7 +11,7 @@ from mc_reader.documents.office.package import Package, attribute, integer
 from mc_reader.documents.office.word_runs import Runs, is_shown
 from mc_reader.documents.office.word_styles import Numbering, Properties, Styles, is_on
 from mc_reader.documents.tables import Cell, Row, table_blocks
-from mc_reader.documents.typography import BULLET, NUMBERING, is_field, line_block, unwrapped
+from mc_reader.documents.typography import BULLET, NUMBERING, is_filled_field, line_block, unwrapped
 
 _BODY_TEXT = 9  # The outline level of what is not a heading.
 _LONGEST_HEADING = 200
@@ -100,7 +100,7 @@ class _Word:
             return
         self._number += 1
         level = 0 if role == "title" else integer(looks.get("outlineLvl"), _BODY_TEXT) % (_BODY_TEXT + 1) + 1
-        looks_like_heading = runs.all_bold and len(text) <= _LONGEST_BOLD_HEADING and not is_field(text)
+        looks_like_heading = runs.all_bold and len(text) <= _LONGEST_BOLD_HEADING and not is_filled_field(text)
         if (level <= _BODY_TEXT and len(text) <= _LONGEST_HEADING) or (
             looks_like_heading and not role and text[-1] not in ".,;" and not re.search(r"\S\s*[\t\n]\s*\S", typed)
         ):
@@ -188,7 +188,7 @@ def _typed_line(line: str, number: int) -> Iterator[Block | Row]:
             parts[-1] += f" {part}"
         else:
             parts.append(part)
-    if len(parts) > 1 and not any(map(is_field, parts)):
+    if len(parts) > 1 and not any(map(is_filled_field, parts)):
         yield Row(cells=parts, number=number)
     else:
         yield from (line_block(part, number) for part in parts)
