@@ -31,8 +31,8 @@ def example_sections(
     sections = {"Chosen questions": [index for index, example in enumerate(asked) if example.id in chosen]}
     shown = {_text(asked[index]) for index in sections["Chosen questions"]}
     for title, wanted in kinds.items():
-        fresh = {_text(asked[index]): index for index in np.flatnonzero(wanted) if _text(asked[index]) not in shown}
-        sections[title] = _spread(list(fresh.values()))
+        distinct = {_text(asked[index]): int(index) for index in np.flatnonzero(wanted)}
+        sections[title] = _spread([index for text, index in distinct.items() if text not in shown])
         shown |= {_text(asked[index]) for index in sections[title]}
     return {
         title: [_example(systems, asked[index], index) for index in indices]

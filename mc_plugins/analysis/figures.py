@@ -20,7 +20,7 @@ def figures(comparison: Comparison) -> list[Figures]:
     """A run's `difference` is from the baseline. `f1_against` has that of its F1 from each other run, by name."""
     systems = comparison.systems
     shared = {"dev_set": comparison.dev_set and comparison.title, "baseline": systems[0].name, "difference": None}
-    found = [_figures(system) | shared | {"f1_against": {}} for system in systems]
+    found: list[Figures] = [_figures(system) | shared | {"f1_against": {}} for system in systems]
     if comparison.dev_set and len(systems) > 1:
         f1, em = (
             PairedBootstrap([100 * system.per_question(name) for system in systems], systems[0].questions["article"])

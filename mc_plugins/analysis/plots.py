@@ -41,7 +41,7 @@ def drawing(image: io.BytesIO, width: float, height: float, **saving: Any) -> It
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):
         figure = Figure((width, height), dpi=120, layout="constrained")
         yield figure
-        figure.savefig(image, **{"format": "png"} | saving)
+        figure.savefig(image, **saving)
 
 
 def by_epoch(figures: Sequence[Figures], metric: str, title: str) -> str:

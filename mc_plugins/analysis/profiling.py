@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 import torch
@@ -111,7 +111,7 @@ def _clock(model: nn.Module) -> Callable[[], float]:
 @contextmanager
 def _unfused() -> Iterator[None]:
     """torch counts no operations inside its fused kernels for recurrent layers and attention."""
-    backends = torch.backends
+    backends: Any = torch.backends
     before = backends.mkldnn.enabled, backends.cudnn.enabled, backends.mha.get_fastpath_enabled()
 
     def switch(mkldnn: bool, cudnn: bool, fast_attention: bool) -> None:

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -48,6 +49,10 @@ class Profiler:
 
     def __call__(self, path: Path) -> dict[str, Any]:
         predictor = Predictor.from_archive(archive := load_archive(path, self._cuda_device))
+        frozen_in_training = archive.config.params.get("trainer", {}).get("no_grad") or ()
+        for name, weights in archive.model.named_parameters():
+            if any(re.search(pattern, name) for pattern in frozen_in_training):
+                weights.requires_grad_(False)
         model = archive.model.network if isinstance(archive.model, Baseline) else archive.model
         if isinstance(model, Bidaf):
             model.distillation = None  # Its weights play no part in answering.

@@ -63,7 +63,7 @@ def _answering_parameters(folder):
     return sum(weights.numel() for name, weights in named if not name.startswith("distillation."))
 
 
-def test_a_profile_adds_up_and_reaches_the_report_through_the_record(trained, allennlp, tmp_path):
+def test_a_profile_adds_up_and_reaches_the_report_through_the_record(trained, allennlp, tmp_path, monkeypatch):
     folders = [shutil.copytree(trained(name), tmp_path / "runs" / name) for name in ("cnn_bidaf", "fast_cnn")]
     before = [read_record(folder / "record.json.gz") for folder in folders]
     printed = allennlp("profile", tmp_path / "runs", "--questions", 3, "--output", tmp_path / "profiles.json")
@@ -78,14 +78,15 @@ def test_a_profile_adds_up_and_reaches_the_report_through_the_record(trained, al
         seconds = sum(1 / slot["questions_per_second"] for slot in slots.values())
         assert seconds == pytest.approx(1 / whole["questions_per_second"])
 
+    monkeypatch.setattr("mc_plugins.analysis.report._curves", lambda _: [])
+    monkeypatch.setattr("mc_plugins.analysis.report.heat_map_sections", lambda *_: [])
+
     def speed_plots():
         allennlp("report", *(folder / "record.json.gz" for folder in folders), "--output", tmp_path / "out", "-f")
         return (tmp_path / "out/index.html").read_text().count("Dev F1 against answering speed")
 
-    for folder in folders:
-        (folder / "model.tar.gz").rename(tmp_path / "model.tar.gz")  # Spares the heat maps.
     assert speed_plots() == 1
-    allennlp("profile", (tmp_path / "model.tar.gz").rename(folders[1] / "model.tar.gz"), "--questions", 2)
+    allennlp("profile", folders[0], "--questions", 2)
     assert speed_plots() == 2
 
 

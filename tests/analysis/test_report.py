@@ -12,6 +12,7 @@ from mc_plugins.analysis.examples import example_sections
 from mc_plugins.analysis.runs import load_systems
 from mc_plugins.locations import SAMPLE
 from mc_plugins.training.trainer import ReaderTrainer
+from mc_reader.datasets.dataset import read_dataset
 from mc_reader.files import read_bytes
 from tests import runs
 from tests.analysis.records import DEV, write_record
@@ -52,9 +53,7 @@ def test_a_dev_set_of_one_article_does_not_make_a_difference_certain():
 
 def test_a_report_has_the_runs_figures_examples_and_heat_maps(trained, allennlp, tmp_path):
     folders = [trained("cnn_bidaf"), trained("self_attention")]
-    marked_up = (SAMPLE / "dev.json").read_text().replace("is a small town", "<script>x</b>$$")
-    (tmp_path / "dev.json").write_text(marked_up)
-    allennlp("report", *folders, "--output", tmp_path / "out", "--data", tmp_path / "dev.json", "--question", DEV[3].id)
+    allennlp("report", *folders, "--output", tmp_path / "out", "--question", DEV[3].id)
     first, second = figures = json.loads((tmp_path / "out/figures.json").read_text())
     for found, folder in zip(figures, folders, strict=True):
         assert found["dev"]["f1"] == 100 * runs.metrics(folder)["test_f1"]
@@ -64,7 +63,6 @@ def test_a_report_has_the_runs_figures_examples_and_heat_maps(trained, allennlp,
     assert second["difference"]["f1"]["mean"] == pytest.approx(second["dev"]["f1"] - first["dev"]["f1"], abs=0.01)
     assert f"{first['dev']['f1']:.1f} / " in (tmp_path / "out/tables.md").read_text()
     page = (tmp_path / "out/index.html").read_text()
-    assert "&lt;script&gt;x&lt;/b&gt;" in page and page.count("<script") == 1
     for title in ("Loss by epoch", "Relevancy", "Attention to the question", "Self-attention"):
         assert f'aria-label="{title}' in page
     marked = re.findall(r"<text [^>]*#17833b[^>]*>(.*?)</text>", page.partition('aria-label="Attention to')[0])
@@ -151,6 +149,15 @@ def test_a_teachers_minutes_are_part_of_the_cost(report, no_curves, tmp_path):
     report(tmp_path / "runs")
     rows = re.findall(r"\| (\w+) \| 1,000 \| 200 \| 2.0 \| (.*?) \|", (tmp_path / "out/tables.md").read_text())
     assert rows == [("timed", "30.0"), ("untimed", "not recorded")]
+
+
+def test_markup_in_a_passage_stays_text(report, no_curves, tmp_path):
+    (tmp_path / "dev.json").write_text((SAMPLE / "dev.json").read_text().replace("is a small town", "<script>x</b>$$"))
+    record = write_record(tmp_path / "run.json.gz", read_dataset(tmp_path / "dev.json").examples[:21])
+    _, page = report(record, "--data", tmp_path / "dev.json", "--question", DEV[0].id)
+    assert "&lt;script&gt;x&lt;/b&gt;" in page and page.count("<script") == 1
+    plot = plots.heat_map(np.eye(2), ["<b>", "$x$"], ["</svg>", "&"], range(1), square=True)
+    assert all(f">{text}</text>" in plot for text in ("&lt;b&gt;", "$x$", "&lt;/svg&gt;", "&amp;"))
 
 
 def test_a_run_with_no_errors_is_told_so(report, no_curves, tmp_path):
