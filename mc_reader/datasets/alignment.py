@@ -28,7 +28,7 @@ def locate(answer: StatedAnswer, passage: str) -> Span | None:
     """The span that the labeller most likely meant, or None if the passage does not hold the answer."""
     text = answer.text.strip()
     if answer.start is None or not 0 <= answer.start <= 4 * len(passage):
-        return next(_whole_matches(text, passage), None) or next(_loose_matches(text, passage), None)
+        return next(matches(text, passage), None)
     start = answer.start + len(answer.text) - len(answer.text.lstrip())
     if passage.startswith(text, start):
         return Span(text, start)
@@ -43,27 +43,30 @@ def locate(answer: StatedAnswer, passage: str) -> Span | None:
     return _nearest(exact, start) or _nearest(_loose_matches(text, passage), start)
 
 
-def text_between(start: int, end: int, passage: str) -> str | None:
+def matches(text: str, passage: str) -> Iterator[Span]:
+    """Each place that has `text` as whole words or, if there is none, a text that differs only in form."""
+    exact = _whole_matches(text, passage)
+    return chain([first], exact) if (first := next(exact, None)) else _loose_matches(text, passage)
+
+
+def text_between(start: int, end: int, passage: str, from_browser: bool = False) -> str | None:
     """For a label that has only offsets. A browser counts an emoji as two, so whole words decide which is meant."""
-    if not 0 <= start <= end:
+    if not 0 <= start <= end <= len(passage.encode("utf-16-le")) // 2:
         return None
-    readings = [(start, end), *zip(_recounted(start, passage), _recounted(end, passage), strict=True)][:2]
-    fitting = [(first, last) for first, last in readings if last <= len(passage)] if end <= _units(passage) else []
-    whole = (each for each in fitting if _is_whole(passage, *each) and _is_trimmed(passage[slice(*each)]))
-    return passage[slice(*next(whole, fitting[0]))] if fitting else None
+    readings = [(start, end)] * (end <= len(passage))
+    readings.insert(0 if from_browser else 1, (_from_utf16(start, passage), _from_utf16(end, passage)))
+    texts = {reading: passage[slice(*reading)] for reading in readings}
+    whole = (text for reading, text in texts.items() if _is_whole(passage, *reading) and text == text.strip())
+    return next(whole, texts[readings[0]])
 
 
-def _units(passage: str) -> int:
-    return len(passage) if passage.isascii() else len(passage.encode("utf-16-le")) // 2
-
-
-def _is_trimmed(text: str) -> bool:
-    return text == text.strip()
+def _from_utf16(offset: int, passage: str) -> int:
+    return len(passage[:offset].encode("utf-16-le")[: 2 * offset].decode("utf-16-le", "ignore"))
 
 
 def _recounted(start: int, passage: str) -> Iterator[int]:
     """`start` in code points, had it been counted in UTF-16 units, in UTF-8 bytes, or with CRLF as one."""
-    yield len(passage[:start].encode("utf-16-le")[: 2 * start].decode("utf-16-le", "ignore"))
+    yield _from_utf16(start, passage)
     yield len(passage[:start].encode()[:start].decode(errors="ignore"))
     shifted = start
     for line_end in re.finditer("\r\n", passage):

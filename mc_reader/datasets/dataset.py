@@ -1,22 +1,22 @@
 """A labelled file, in any supported layout, to examples and a list of what was repaired or skipped."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from mc_reader import limits
-from mc_reader.datasets import parquet
 from mc_reader.datasets.alignment import StatedAnswer, locate
+from mc_reader.datasets.corrected_sheets import CorrectedSheet
 from mc_reader.datasets.example import Example, Span
 from mc_reader.datasets.fields import why_unusable
-from mc_reader.datasets.json_values import json_values
-from mc_reader.datasets.layouts import QuestionFinder, StatedQuestion
-from mc_reader.datasets.tables import table_records
+from mc_reader.datasets.layouts import QuestionFinder, StatedQuestion, merged
+from mc_reader.datasets.records import records_in
 from mc_reader.errors import InputError
-from mc_reader.files import decode, naming, read_bytes
+from mc_reader.files import naming, read_bytes
 from mc_reader.garbage_collection import garbage_collection_paused
+
+_UNLABELLED = "no answer is given, and the question is not marked as unanswerable"
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,42 +40,32 @@ class Dataset:
         passages = len({example.passage for example in self.examples})
         return (
             f"{_count(len(self.examples), 'question')} on {_count(passages, 'passage')}: "
-            f"{sum(map(_is_unanswerable, self.examples)):,} unanswerable, "
+            f"{sum(example.unanswerable for example in self.examples):,} unanswerable, "
             f"{len(self.repaired):,} repaired, {len(self.skipped):,} skipped"
         )
 
 
 @garbage_collection_paused()
-def read_dataset(path: str | Path, labelled: bool = True) -> Dataset:
-    """Unless `labelled`, answers are not read, so a fault in them does not matter."""
-    finder = QuestionFinder(labelled)
+def read_dataset(path: str | Path, labelled: bool = True, fields: Mapping[str, str] | None = None) -> Dataset:
+    """Unless `labelled`, answers are not read, so a fault in them does not matter.
+
+    `fields` has the questions of a sheet from `mc-reader extract`, by their columns' names.
+    """
+    finder, sheet = QuestionFinder(labelled), CorrectedSheet(path, fields)
     questions: list[StatedQuestion] = []
     with naming(path):
-        for place, record in _records(path):
-            for question in finder.questions(record, place):
+        for place, record in records_in(read_bytes(path)):
+            for question in () if sheet.takes(record, place) else finder.questions(record, place):
                 questions.append(question)
                 limits.check_limit(len(questions), limits.MAX_QUESTIONS, "the file", "questions")
+        questions += sheet.questions()
         if not questions:
             raise InputError("the file holds no questions")
-    dataset = Dataset()
+    questions, dataset = merged(questions), Dataset()
     for identifier, question in zip(_unique_ids(questions), questions, strict=True):
         _add(dataset, identifier, question)
-    dataset.version_2 = finder.says_version_2 or any(map(_is_unanswerable, dataset.examples))
+    dataset.version_2 = finder.says_version_2 or any(example.unanswerable for example in dataset.examples)
     return dataset
-
-
-def _records(path: str | Path) -> Iterable[tuple[str, object]]:
-    content = read_bytes(path)
-    if content.startswith(parquet.MAGIC):
-        return parquet.parquet_records(content)
-    text = decode(content)
-    del content
-    if not text or text.isspace():
-        raise InputError("the file is empty")
-    # The content decides, because files get misnamed. A table's title row may start with a bracket.
-    if re.match(r'\s*(\{|\[\s*([\[\]{"]|$))', text):
-        return json_values(text)
-    return table_records(text)
 
 
 def _unique_ids(questions: list[StatedQuestion]) -> Iterator[str]:
@@ -94,8 +84,8 @@ def _unique_ids(questions: list[StatedQuestion]) -> Iterator[str]:
 
 def _add(dataset: Dataset, identifier: str, stated: StatedQuestion) -> None:
     labels = stated.labels
-    spans, lost, changes = [], [], []
-    if stated.id and identifier != stated.id:
+    spans, lost, changes = [], [], [labels.repair] * bool(labels.repair)
+    if stated.id and identifier != stated.id and stated.task is None:  # A task may have several questions.
         changes.append(f"the id {_quote(stated.id)} repeats an earlier one")
     for answer in labels.answers:
         if labels.unanswerable:
@@ -109,9 +99,9 @@ def _add(dataset: Dataset, identifier: str, stated: StatedQuestion) -> None:
             if span.text != answer.text or answer.start not in (None, span.start):
                 changes.append(_describe_repair(answer, span))
     reasons = "; ".join(dict.fromkeys(changes))
-    why_skipped = why_unusable(stated.passage, stated.question)
+    why_skipped = (not stated.passage and labels.why_unlabelled) or why_unusable(stated.passage, stated.question)
     if not (why_skipped or spans or labels.unanswerable):
-        why_skipped = reasons if lost else "no answer is given, and the question is not marked as unanswerable"
+        why_skipped = reasons if lost else labels.why_unlabelled or _UNLABELLED
     if why_skipped:
         dataset.skipped.append(Note(identifier, why_skipped))
         spans, lost = [], [answer.text.strip() for answer in labels.answers]
@@ -131,10 +121,6 @@ def _describe_repair(answer: StatedAnswer, span: Span) -> str:
     if span.text != answer.text:
         return f"the answer {_quote(answer.text)} is read as {_quote(span.text)} at {span.start}"
     return f"the answer {_quote(answer.text)} is moved from {answer.start} to {span.start}"
-
-
-def _is_unanswerable(example: Example) -> bool:
-    return not (example.answers or example.skipped)
 
 
 def _quote(text: str) -> str:

@@ -32,3 +32,7 @@ class Example:
     article: str = ""
     skipped: bool = False
     """The question cannot be trained on. It still counts in evaluation."""
+
+    @property
+    def unanswerable(self) -> bool:
+        return not (self.answers or self.skipped)

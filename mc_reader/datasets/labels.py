@@ -23,6 +23,15 @@ class Labels(NamedTuple):
     unanswerable: bool
     aliases: tuple[str, ...] = ()
     """Further texts that count as right, and that need not be in the passage."""
+    why_unlabelled: str = ""
+    repair: str = ""
+    """What was changed on the way here."""
+
+    def merged(self, other: "Labels") -> "Labels":
+        """Of two people. One who found an answer outweighs one who found none."""
+        answers = list(dict.fromkeys(self.answers + other.answers))
+        unanswerable = not answers and (self.unanswerable or other.unanswerable)
+        return Labels(answers, unanswerable, self.aliases + other.aliases, self.why_unlabelled or other.why_unlabelled)
 
 
 def read_labels(fields: Fields, passage: str) -> Labels:
@@ -31,13 +40,11 @@ def read_labels(fields: Fields, passage: str) -> Labels:
         stated = _mrqa_answers(fields["detected_answers"])
         aliases = _texts(fields.get("answers"))
         stated = stated or list(aliases)
-    elif "annotations" in fields or "completions" in fields:
-        stated = _label_studio_answers(first(fields, ("annotations", "completions")))
     else:
         stated = _flat_answers(fields)
-    answers = [answer for item in stated or () if (answer := _stated_answer(item, passage)).text.strip()]
-    impossible = _flag(fields.get("is_impossible"))
-    return Labels(answers, stated == [] if impossible is None else impossible, aliases)
+    answers = [answer for item in stated or () if (answer := stated_answer(item, passage)).text.strip()]
+    flag = impossible(fields)
+    return Labels(answers, stated == [] if flag is None else flag, aliases)
 
 
 def _texts(value: object) -> tuple[str, ...]:
@@ -48,22 +55,16 @@ def _flat_answers(fields: Fields) -> list[Any] | None:
     """An empty list where the file says that there is no answer, None where it says nothing."""
     value = first(fields, ANSWERS)
     if isinstance(value, dict):
-        return _rows(as_fields(value, "the answers"))
+        return rows_of(as_fields(value, "the answers"))
     if isinstance(value, list) and (not value or isinstance(value[0], dict)):
         return value
-    if value is None and "annotation_id" in fields:  # Label Studio names the field after the project's tag.
-        return next((spans for spans in fields.values() if _is_span_list(spans)), None)
     if value is None and "context" in fields and "answer_start" in fields:  # Haystack's table.
         value = fields.get("text")
     numbered = [text for name, text in fields.items() if _NUMBERED_ANSWER.fullmatch(name)]
-    return _rows({"text": value, "start": first(fields, _START)}) + numbered
+    return rows_of({"text": value, "start": first(fields, _START)}) + numbered
 
 
-def _is_span_list(value: object) -> bool:
-    return isinstance(value, list) and any(isinstance(span, dict) and "start" in span for span in value)
-
-
-def _rows(columns: Fields) -> list[Fields]:
+def rows_of(columns: Fields) -> list[Fields]:
     """Hugging Face stores a list of objects as an object of lists."""
     if not any(isinstance(column, list) for column in columns.values()):
         return [columns] if columns else []
@@ -71,42 +72,30 @@ def _rows(columns: Fields) -> list[Fields]:
     return [dict(zip(columns, row, strict=True)) for row in zip_longest(*lists)]
 
 
-def _objects(value: object, what: str) -> list[Fields]:
-    items = _rows(value) if isinstance(value, dict) else as_list(value, what)
+def objects(value: object, what: str) -> list[Fields]:
+    items = rows_of(value) if isinstance(value, dict) else as_list(value, what)
     return [as_fields(item, f"each item of {what}") for item in items]
 
 
 def _mrqa_answers(detected: object) -> list[Any] | None:
     answers = []
-    for answer in _objects(detected, "'detected_answers'"):
+    for answer in objects(detected, "'detected_answers'"):
         spans = answer.get("char_spans")
         if isinstance(spans, dict):
-            spans = [[span.get("start"), span.get("end")] for span in _rows(spans)]
+            spans = [[span.get("start"), span.get("end")] for span in rows_of(spans)]
         for span in as_list(spans, "'char_spans'") or [[]]:
             start, last, *_ = [*map(_offset, as_list(span, "each item of 'char_spans'")), None, None]
             answers.append({"text": answer.get("text"), "start": start, "end": None if last is None else last + 1})
     return answers
 
 
-def _label_studio_answers(annotations: object) -> list[Any] | None:
-    """Only a submitted annotation with nothing in it says that there is no answer."""
-    submitted = [item for item in _objects(annotations, "'annotations'") if not item.get("was_cancelled")]
-    results = [result for item in submitted for result in _objects(item.get("result"), "'result'")]
-    values = [as_fields(result.get("value", {}), "'value'") for result in results]
-    # A text area holds a list of typed answers. Choices, ratings and relations hold no answer.
-    answers = [
-        row for value in values for row in _rows({key: value[key] for key in ("text", "start", "end") if key in value})
-    ]
-    return answers if answers or (submitted and not results) else None
-
-
-def _stated_answer(item: object, passage: str) -> StatedAnswer:
+def stated_answer(item: object, passage: str, from_browser: bool = False) -> StatedAnswer:
     if not isinstance(item, dict):
         return StatedAnswer(as_label(item, "an answer"))
     fields = as_fields(item, "an answer")
     text, start, end = first(fields, _TEXT), _offset(first(fields, _START)), _offset(first(fields, _END))
     if text is None and start is not None and end is not None:
-        text = text_between(start, end, passage)
+        text = text_between(start, end, passage, from_browser)
         if text is None:
             raise InputError(f"an answer has no text, and its offsets {start} to {end} are not in the passage")
     if text is None and fields.keys().isdisjoint(_TEXT):
@@ -123,7 +112,8 @@ def _offset(value: Any) -> int | None:
     return int(whole[1]) if whole else UNREADABLE_OFFSET
 
 
-def _flag(value: object) -> bool | None:
+def impossible(fields: Fields) -> bool | None:
+    value = fields.get("is_impossible")
     if is_missing(value) or not (word := str(value).strip().lower()):
         return None
     if word not in _FLAGS:

@@ -1,7 +1,7 @@
 """Finds the questions in decoded records, whichever tool nested them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from mc_reader.datasets.fields import (
@@ -19,8 +19,11 @@ from mc_reader.datasets.fields import (
     missing_field,
 )
 from mc_reader.datasets.labels import Labels, read_labels
+from mc_reader.datasets.tools import argilla, doccano, label_studio, prodigy
+from mc_reader.datasets.tools.annotation import Annotation
 from mc_reader.errors import InputError
 
+_TOOLS = (prodigy, argilla, doccano, label_studio)
 _VERSION_2 = re.compile(r"(squad)?[ _-]?v?2(\.0)*", re.IGNORECASE)
 
 
@@ -30,6 +33,8 @@ class StatedQuestion(NamedTuple):
     question: str
     labels: Labels
     article: str
+    task: str | None = None
+    """Set by a labelling tool. Equal questions on one task were labelled by several people, or have several spans."""
 
 
 class QuestionFinder:
@@ -39,7 +44,7 @@ class QuestionFinder:
         self._labelled = labelled
         self.says_version_2 = False
         self._passages: dict[str, str] = {}
-        self._articles = 0
+        self._articles = self._records = 0
         self._path: list[tuple[str, int]] = []
 
     def questions(self, record: object, place: str) -> Iterator[StatedQuestion]:
@@ -59,7 +64,10 @@ class QuestionFinder:
             fields = as_fields(fields["data"], "'data'") | {
                 name: fields[name] for name in ("id", "annotations", "completions") if name in fields
             }
-        article = as_label(first(fields, ARTICLE), "the title").strip() or article
+        if isinstance(fields.get("meta"), dict):  # Prodigy and doccano keep what they do not show there.
+            meta = as_fields(fields["meta"], "'meta'")
+            fields = {name: meta[name] for name in (*QUESTION, *ARTICLE) if isinstance(meta.get(name), str)} | fields
+        article = _article(fields) or article
         if "paragraphs" in fields:
             self._articles += 1
             for paragraph in self._items(fields["paragraphs"], "paragraphs"):
@@ -72,6 +80,10 @@ class QuestionFinder:
             self.says_version_2 |= bool(_VERSION_2.fullmatch(str(fields.get("version")).strip()))
             for item in self._items(fields["data"], "data"):
                 yield from self._walk(item, "")
+        elif annotations := next(filter(None, (tool.annotations(fields) for tool in _TOOLS)), None):
+            self._records += 1
+            for annotation in annotations:
+                yield from self._annotated(annotation, article)
         elif fields.keys() != {"header"}:  # MRQA's first line.
             yield self._question(fields, self._passage(fields), article)
 
@@ -92,6 +104,32 @@ class QuestionFinder:
         question = first(fields, QUESTION)
         if question is None and fields.keys().isdisjoint(QUESTION):
             raise missing_field(fields, QUESTION)
-        identifier = as_label(first(fields, ID), "the id").strip()
         labels = read_labels(fields, passage) if self._labelled else Labels([], False)
-        return StatedQuestion(identifier, passage, as_question(question), labels, article or passage)
+        return StatedQuestion(_id(fields), passage, as_question(question), labels, article or passage)
+
+    def _annotated(self, annotation: Annotation, article: str) -> Iterator[StatedQuestion]:
+        identifier, passage = _id(annotation.fields), self._passage(annotation.fields)
+        article = _article(annotation.fields) or article or passage
+        task = identifier or str(annotation.task or f"task {self._records}")
+        for question, marks in annotation.questions():
+            labels = annotation.labels(marks, passage) if self._labelled else Labels([], False)
+            yield StatedQuestion(identifier, passage, question, labels, article, task)
+
+
+def merged(questions: Iterable[StatedQuestion]) -> list[StatedQuestion]:
+    """One question for all its annotations, in the place of the first."""
+    found: dict[object, StatedQuestion] = {}
+    for position, question in enumerate(questions):
+        key = position if question.task is None else (question.task, question.passage, question.question.strip())
+        if earlier := found.get(key):
+            question = earlier._replace(labels=earlier.labels.merged(question.labels))
+        found[key] = question
+    return list(found.values())
+
+
+def _id(fields: Fields) -> str:
+    return as_label(first(fields, ID), "the id").strip()
+
+
+def _article(fields: Fields) -> str:
+    return as_label(first(fields, ARTICLE), "the title").strip()

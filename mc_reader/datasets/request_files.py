@@ -13,7 +13,7 @@ from mc_reader.errors import InputError
 from mc_reader.files import STANDARD_INPUT, file_error, naming, read_lines
 
 _LINES_TO_LOOK_AT = 5
-_NESTED = {"data", "paragraphs", "qas", "header", "annotations"}
+_NESTED = {"data", "paragraphs", "qas", "header", "annotations", "fields"}
 
 
 def requests_in(path: str | Path) -> Iterator[Request | InputError]:

@@ -45,6 +45,20 @@ def read_splits(paths: Sequence[str]) -> list[Dataset]:
     return [parts[file][part] if part else _read(file) for file, part in named]
 
 
+def folds(examples: Sequence[Example], count: int) -> list[list[Example]]:
+    """The usable questions in at most `count` parts of like size: by article where they allow it, as the holdout is."""
+    usable = [example for example in examples if not example.skipped]
+    if len(usable) < 2:
+        raise InputError(f"cross-validation needs two usable questions, and the training file has {len(usable)}")
+    for unit in _UNITS:
+        groups, parts = _grouped(usable, unit), [list[Example]() for _ in range(count)]
+        for name in sorted(_shuffled(groups), key=lambda name: -len(groups[name])):
+            min(parts, key=len).extend(groups[name])
+        if max(map(len, parts)) <= 2 * len(usable) / max(count, 3):
+            break
+    return [part for part in parts if part]
+
+
 def _read(file: str) -> Dataset:
     dataset = read_dataset(file)
     for kind, notes in (("repaired", dataset.repaired), ("skipped", dataset.skipped)):

@@ -1,4 +1,4 @@
-"""CSV and TSV, as spreadsheets save them, to records."""
+"""CSV, TSV and Excel sheets, as people save them, to records."""
 
 import ast
 import csv
@@ -11,10 +11,12 @@ from typing import Any
 
 from mc_reader import limits
 from mc_reader.datasets.fields import PASSAGE, QUESTION, Fields, check_distinct, field_name, first
+from mc_reader.datasets.sheet_layout import QUESTIONS_HEADER, is_sheet_header
 from mc_reader.errors import InputError
 from mc_reader.files import split_lines
 
 _SEPARATORS = ",;\t|"
+_HEADER = "a header row that names a 'context' (or 'passage') and a 'question' column"
 _HEADER_WITHIN_LINES = 100
 _NUMPY_ARRAY = re.compile(r"\barray\((?=\[)|(?<=\]),\s*dtype=[^()]{1,20}\)|(?<=\d\])\)")
 
@@ -35,6 +37,23 @@ def table_records(text: str) -> list[tuple[str, Fields]]:
         return list(_records(lines, header_line, names, dialect | {"quoting": csv.QUOTE_NONE}))
 
 
+def workbook_records(content: bytes) -> Iterator[tuple[str, Fields]]:
+    """From every sheet that has a header row."""
+    from mc_reader.documents.office.sheets import sheets
+
+    headers = 0
+    for sheet in sheets(content):
+        names: tuple[str, ...] = ()
+        for number, row in sheet.rows:
+            if not names:
+                names = _as_header(row)
+                headers += bool(names)
+            elif record := _record(row[: len(names)], names):
+                yield f"sheet {sheet.name}, row {number}", record
+    if not headers:
+        raise InputError(f"no sheet has {_HEADER}")
+
+
 class _QuoteError(InputError):
     pass
 
@@ -44,15 +63,21 @@ def _find_header(lines: list[str]) -> tuple[int, tuple[str, ...], dict[str, Any]
     for number, line in enumerate(lines[:_HEADER_WITHIN_LINES], 1):
         for separator in _SEPARATORS if len(line) <= limits.MAX_PASSAGE_CHARACTERS else "":
             dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": f"{separator} " in line}
-            names = tuple(map(field_name, next(csv.reader([line], **dialect))))
-            if set(names) & set(PASSAGE) and set(names) & set(QUESTION):
-                check_distinct(names)
+            if names := _as_header(next(csv.reader([line], **dialect))):
                 return number, names, dialect
     start = next((line.strip() for line in lines if line.strip()), "")
-    raise InputError(
-        "this is not JSON or Parquet, nor a table with a header row that names a 'context' (or 'passage') "
-        f"and a 'question' column; it starts with {start[:80]!r}"
-    )
+    raise InputError(f"this is not JSON or Parquet, nor a table with {_HEADER}; it starts with {start[:80]!r}")
+
+
+def _as_header(row: list[str]) -> tuple[str, ...]:
+    """Empty unless the row names a passage and a question, or is from a sheet that `mc-reader extract` wrote."""
+    names = tuple(map(field_name, row))
+    if is_sheet_header(names) or names == QUESTIONS_HEADER:
+        return names
+    if not (set(names) & set(PASSAGE) and set(names) & set(QUESTION)):
+        return ()
+    check_distinct(names)
+    return names
 
 
 def _records(
@@ -67,8 +92,8 @@ def _records(
                     f"line {number}: {len(row)} cells under a header of {len(names)}; "
                     f"put a cell that holds {dialect['delimiter']!r} in double quotes"
                 )
-            if any(cell.strip() for cell in row) and not _repeats_header(row, names):
-                yield f"line {number}", _record(row, names)
+            if record := _record(row, names):
+                yield f"line {number}", record
             number = header_line + rows.line_num + 1
     except csv.Error as error:
         raise _QuoteError(
@@ -83,10 +108,16 @@ def _repeats_header(row: list[str], names: tuple[str, ...]) -> bool:
     )
 
 
-def _record(row: list[str], names: tuple[str, ...]) -> Fields:
+def _record(row: list[str], names: tuple[str, ...]) -> Fields | None:
+    if not any(cell.strip() for cell in row) or _repeats_header(row, names):
+        return None
     cells = dict(zip(names, row + [""] * len(names), strict=False))
-    passage = first(cells, PASSAGE)
-    return {name: cell if name in QUESTION else _cell_value(cell, passage) for name, cell in cells.items()}
+    if (passage := first(cells, PASSAGE)) is None or is_sheet_header(names):
+        return dict(cells)
+    return {
+        name: cell if name in QUESTION and not cell.startswith('["') else _cell_value(cell, passage)
+        for name, cell in cells.items()
+    }
 
 
 def _cell_value(cell: str, passage: str) -> object:
