@@ -12,6 +12,7 @@ from torch import Tensor
 
 from mc_plugins.data.rows import Row
 from mc_plugins.metrics.outcome import METRICS, Outcome
+from mc_reader.reading.options import Options
 from mc_reader.reading.ranking import Calibration, Ranking, Reading, rank
 
 _BATCHES_BEFORE_SCORING = 256
@@ -55,6 +56,7 @@ class SpanMetrics(Metric):
 
     def __init__(self, calibration: Callable[[], Calibration] = Calibration) -> None:
         self._calibration = calibration
+        self.options = Options()
         self.last_outcomes: list[Outcome] = []
         """Those of all workers, as of the last `get_metric(reset=True)`."""
         self.reset()
@@ -99,7 +101,7 @@ class SpanMetrics(Metric):
                     self._close(question, crossed and question.seen == 1)
 
     def _question(self, row: Row, calibration: Calibration) -> _Question:
-        question = _Question(row, Ranking(calibration))
+        question = _Question(row, Ranking(calibration, self.options))
         return question if row.windows == 1 else self._open.setdefault(row.example.id, question)
 
     def _close(self, question: _Question, crossed: bool) -> None:

@@ -12,6 +12,10 @@ def add_asking_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--accurate", action="store_true", help="let a transformer decide: slower, and a download")
     parser.add_argument("--threads", type=int, help="how many cores to use (default: all, up to 8)")
+    add_declining_arguments(parser)
+
+
+def add_declining_arguments(parser: argparse.ArgumentParser) -> None:
     declining = parser.add_mutually_exclusive_group()
     declining.add_argument("--always-answer", action="store_true", help='give the best span, never "no answer"')
     declining.add_argument("--min-score", type=float, metavar="P", help='give "no answer" below this score')

@@ -3,16 +3,17 @@
 import json
 import os
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from mc_reader.atomic import STANDARD_OUTPUT, is_same_file, staged
+from mc_reader.atomic import STANDARD_OUTPUT, is_same_file, staged, status
 from mc_reader.datasets.requests import Request
 from mc_reader.datasets.splits import split_path
 from mc_reader.errors import InputError
-from mc_reader.files import STANDARD_INPUT
+from mc_reader.files import STANDARD_INPUT, printable
 from mc_reader.reading.streaming import answer_stream
 
 _STANDARD_INPUT = 0
@@ -25,6 +26,26 @@ def check_not_an_input(output: str | Path | None, *inputs: str | Path) -> None:
         if is_same_file(output or STANDARD_OUTPUT, source):
             name = output or "standard output"
             raise InputError(f"{name}: this is an input of the command, and the output would overwrite it")
+
+
+def check_can_write(*outputs: str | Path) -> None:
+    """Before work that would be lost."""
+    places = Counter(map(os.path.realpath, outputs))
+    for output in outputs:
+        place = Path(os.path.realpath(output))
+        if places[str(place)] > 1:
+            raise InputError(f"{output}: two outputs of the command would have this name")
+        if place.is_dir():
+            raise InputError(f"{output}: this is a folder; name a file")
+        if not (status(output) or os.access(place.parent, os.W_OK)):
+            raise InputError(f"{output}: its folder does not exist, or cannot be written to")
+
+
+def progress(name: str, total: int, unit: str) -> Any:
+    """A bar on a terminal, and nothing elsewhere."""
+    from tqdm import tqdm
+
+    return tqdm(desc=printable(name), total=total, unit=unit, leave=False, disable=None)
 
 
 @contextmanager
