@@ -6,10 +6,16 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from mc_reader.collection.collection import Collection as Collection
     from mc_reader.errors import InputError as InputError
+    from mc_reader.extracting.rows import extract as extract
     from mc_reader.reading.reader import Reader as Reader
 
 # Imported on first use, so that a part such as `mc_reader.datasets` does not pay for the others.
-_HOMES = {"Collection": "collection.collection", "InputError": "errors", "Reader": "reading.reader"}
+_HOMES = {
+    "Collection": "collection.collection",
+    "InputError": "errors",
+    "Reader": "reading.reader",
+    "extract": "extracting.rows",
+}
 __all__ = list(_HOMES)
 
 

@@ -22,6 +22,9 @@ MAX_PAGES = 100_000
 MAX_UNPACKED_BYTES = 2**30
 """For a Word, PowerPoint or Excel file, which are zip archives."""
 
+MAX_SHEET_ROWS = 2**20
+"""Excel's own."""
+
 MAX_LINE_CHARACTERS = 128_000_000
 """For streamed files. The longest passage fits even if JSON spends six characters on each of its own."""
 

@@ -1,0 +1,1 @@
+"""The same questions asked of each document, with a row of answers for each."""
