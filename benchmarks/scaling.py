@@ -29,7 +29,9 @@ def main(train: str, work: Path) -> None:
             for each in examples
         ]
         path, size = write_squad(work / "data.json", copies), f"{len(copies):,} questions"
-        one_step = json.dumps({"train_data_path": str(path), "trainer.num_epochs": 1, "data_loader.max_batches": 1})
+        one_step = json.dumps(
+            {"train_data_path": str(path), "folds": 0, "trainer.num_epochs": 1, "data_loader.max_batches": 1}
+        )
         for name, arguments in (
             ("`check-data`", ("check-data", path)),
             ("`train finetune`, one step", ("train", "finetune", "-s", work / f"run{times}", "-o", one_step)),

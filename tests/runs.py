@@ -39,6 +39,8 @@ _WITHOUT_THE_HUB = dict.fromkeys(
 
 
 def short_config(name, overrides=None):
+    if name == "finetune":
+        overrides = {"folds": 0} | (overrides or {})
     if name != "fast_cnn":
         return read_config(name, SHORT | (overrides or {}))
     taught = {"dataset_reader.teacher.model": str(tiny_teacher()), "data_loader.short_epochs": 1}

@@ -1,8 +1,12 @@
-// Adapts the shipped reader, or the exported one in MC_READER, to a few hundred labelled questions or more.
+// Adapts the shipped reader, or the exported one in MC_READER, to 50 labelled questions or more.
 local slots = import 'lib/slots.json';
 
 (import 'quick_cnn.jsonnet') {
-  recipe+:: { epochs: 4, batch_size: 16, lr: 2e-4, dropout: 0.15, weight_decay: 0 },
+  // Every label is trained on. Cross-validation takes the place of a holdout, which would have a handful of questions.
+  train_data_path: 'MC_DATA:train',
+  validation_data_path:: null,
+  folds: 5,
+  recipe+:: { epochs: 12, batch_size: 8, lr: 3e-4, dropout: 0.15, weight_decay: 0 },
   // Unrelated passages keep the reader's "no answer" in practice.
   dataset_reader+: { distractor_share: 0.25, unrelated_share: 0.05, excerpt_size: null },
   // The layers are the reader's own, with this config's dropout.

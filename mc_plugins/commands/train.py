@@ -37,7 +37,7 @@ def _train(args: argparse.Namespace) -> None:
     folder = Path(args.serialization_dir or _new_folder(Path(args.param_path).stem))
     notice = sample_notice(params.params)
     print(f"{notice}\nTraining in {folder}; the log is {folder / 'out.log'}".strip(), flush=True)
-    if params.get("type", None) == "mc_run" and "validation_data_path" not in params:
+    if params.get("type", None) == "mc_run" and "validation_data_path" not in params and not params.get("folds", 0):
         print("There is no holdout, so the last epoch is kept, uncalibrated. Train on FILE#fit to have one.")
     names = ("recover", "force", "node_rank", "include_package", "dry_run", "file_friendly_logging")
     launch(params, folder, **{name: getattr(args, name) for name in names})

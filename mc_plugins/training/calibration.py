@@ -1,10 +1,13 @@
-"""Fits, on the holdout, how readily the model says "no answer" and how its scores become probabilities."""
+"""Fits, on questions that were not trained on, how readily a model says "no answer" and how sure its scores are."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import minimize_scalar
+from scipy.special import expit
 
 from mc_plugins.data.rows import Row
 from mc_plugins.metrics.outcome import Outcome
@@ -12,49 +15,66 @@ from mc_reader.datasets.squad_scores import score_example
 from mc_reader.reading.ranking import Calibration, Ranking, Reading, rank
 
 Scored = tuple[Sequence[Row], NDArray, NDArray]
-MIN_QUESTIONS = 200
+"""A batch's rows with their start and end scores."""
+MIN_QUESTIONS = 30
 """With fewer, a fit would be worse than the calibration that the model already has."""
 _F1_FOR_ABSTAINING = 0.001
-_TEMPERATURES = (0.4, 3.0)
+_QUESTIONS_FOR_THE_TEMPERATURE = 1200
+_TEMPERATURES = (0.4, 6.0)
 
 
-def calibrate(batches: Sequence[Scored], current: Calibration) -> Calibration:
-    questions = _ranked(batches, Calibration())
-    if len(questions) < MIN_QUESTIONS:
-        return current
-    fitted = Calibration(null_score=None if current.null_score is None else _null_score(questions))
-    # The log loss has one minimum, so parabolas through three points find it in a few passes.
-    losses = {value: _log_loss(batches, replace(fitted, temperature=value)) for value in (0.8, 1.0, 1.3)}
-    for _ in range(2):
-        best = sorted(losses, key=losses.__getitem__)[:3]
-        curvature, slope, _ = np.polyfit(np.log(best), [losses[value] for value in best], 2)
-        guess = round(float(np.exp(np.clip(-slope / (2 * abs(curvature) + 1e-12), *np.log(_TEMPERATURES)))), 2)
-        if guess not in losses:
-            losses[guess] = _log_loss(batches, replace(fitted, temperature=guess))
-    return replace(fitted, temperature=min(losses, key=losses.__getitem__))
+def calibrate(batches: Sequence[Scored], current: Calibration) -> Calibration | None:
+    """None if there are too few questions."""
+    questions = [(row, ranking) for row, ranking in ranked(batches, Calibration()) if ranking.spans]
+    if sum(not row.example.skipped for row, _ in questions) < MIN_QUESTIONS:
+        return None
+    fitted = replace(current, null_score=None if current.null_score is None else _null_score(questions))
+    step = math.ceil(len(questions) / _QUESTIONS_FOR_THE_TEMPERATURE)
+    sample = _only({row.example.id for row, _ in questions[::step]}, batches)
+    best = minimize_scalar(
+        lambda log: _log_loss(sample, replace(fitted, temperature=float(np.exp(log)))),
+        bounds=np.log(_TEMPERATURES),
+        options={"xatol": 0.03},
+    )
+    return replace(fitted, temperature=round(float(np.exp(best.x)), 2))
 
 
-def _ranked(batches: Sequence[Scored], calibration: Calibration) -> list[tuple[Row, Ranking]]:
+def ranked(batches: Sequence[Scored], calibration: Calibration) -> list[tuple[Row, Ranking]]:
+    """Each question once, in the order of their ids."""
     questions: dict[str, tuple[Row, Ranking]] = {}
     for rows, start, end in batches:
         rankings = [questions.setdefault(row.example.id, (row, Ranking(calibration)))[1] for row in rows]
         rank([Reading(each, row.window, row.prior) for each, row in zip(rankings, rows, strict=True)], start, end)
-    return [(row, ranking) for _, (row, ranking) in sorted(questions.items()) if ranking.spans]
+    return [questions[name] for name in sorted(questions)]
+
+
+def _only(ids: set[str], batches: Sequence[Scored]) -> list[Scored]:
+    kept = (([at for at, row in enumerate(batch[0]) if row.example.id in ids], *batch) for batch in batches)
+    return [([rows[at] for at in some], start[some], end[some]) for some, rows, start, end in kept if some]
 
 
 def _null_score(questions: list[tuple[Row, Ranking]]) -> float:
-    """The highest that costs at most a tenth of an F1 point against the best."""
-    questions = sorted(questions, key=lambda question: -question[1].spans[0].cost)
-    gains = [
-        score_example("", row.example, row.version_2)[1] - Outcome.of(row, ranking).f1 for row, ranking in questions
-    ]
-    totals = np.append(0, np.cumsum(gains)) / len(questions)
-    first_answered = min(np.flatnonzero(totals >= totals.max() - _F1_FOR_ABSTAINING)[-1], len(questions) - 1)
-    return -questions[first_answered][1].spans[0].cost - 1e-3
+    """The highest that costs at most a tenth of an F1 point against the best.
+
+    Each question's score is blurred, more so if there are few, so that the threshold keeps its distance from them.
+    """
+    scores = np.array([-ranking.spans[0].cost for _, ranking in questions])
+    gains = np.array(
+        [score_example("", row.example, row.version_2)[1] - Outcome.of(row, ranking).f1 for row, ranking in questions]
+    )
+    blur = max(scores.std(), 1.0) / np.sqrt(len(scores))
+    thresholds = np.linspace(scores.min() - 8 * blur, scores.max(), 1000)
+    totals = np.array([(gains * expit((threshold - scores) / blur)).mean() for threshold in thresholds])
+    return float(thresholds[totals >= totals.max() - _F1_FOR_ABSTAINING][-1])
 
 
 def _log_loss(batches: Sequence[Scored], calibration: Calibration) -> float:
-    """Of the best answer's score as the probability that it is an exact match."""
-    outcomes = [Outcome.of(*question) for question in _ranked(batches, calibration)]
-    chances = np.array([each.score if each.em else 1 - each.score for each in outcomes])
-    return float(-np.log(chances.clip(1e-3)).mean())
+    """Of the best answer's score as the probability that it is an exact match.
+
+    The targets are Platt's (1999): a few questions that are all answered right do not make the model certain.
+    """
+    outcomes = [Outcome.of(row, ranking) for row, ranking in ranked(batches, calibration) if not row.example.skipped]
+    right = np.array([each.em for each in outcomes])
+    targets = np.where(right, 1 - 1 / (right.sum() + 2), 1 / ((~right).sum() + 2))
+    chances = np.clip([each.score for each in outcomes], 1e-4, 1 - 1e-4)
+    return float(-(targets * np.log(chances) + (1 - targets) * np.log1p(-chances)).mean())

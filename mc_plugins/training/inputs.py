@@ -18,7 +18,8 @@ from mc_reader.datasets.splits import FIT, split_path
 from mc_reader.errors import InputError
 from mc_reader.locations import SHIPPED_READER
 
-_TRAIN, _HOLDOUT, _DEV = "MC_DATA:fit", "MC_DATA:holdout", "MC_DATA:dev"
+_TRAIN = {"MC_DATA:fit": FIT, "MC_DATA:train": ""}
+_HOLDOUT, _DEV = "MC_DATA:holdout", "MC_DATA:dev"
 _VECTORS, _READER, _LAYER = "MC_VECTORS", "MC_READER", "MC_READER:layer"
 
 
@@ -61,11 +62,11 @@ def _uses_sample(config: dict[str, Any]) -> bool:
 def _resolve_data(config: dict[str, Any]) -> None:
     """A training file that was named with `-o` never gets the sample's holdout or dev."""
     train, source = config.get("train_data_path"), os.environ.get("MC_DATA")
-    dev, wanted = None, _TRAIN in (train if isinstance(train, list) else [train])
+    dev, wanted = None, any(name in (train if isinstance(train, list) else [train]) for name in _TRAIN)
     if wanted or (source and config.get("test_data_path") == _DEV):
         file, dev = _files(source)
         if wanted:
-            train = config["train_data_path"] = _with(train, f"{file}{FIT}")
+            train = config["train_data_path"] = _with(train, str(file))
     if config.get("validation_data_path") == _HOLDOUT:
         held_out = holdouts(train)
         config["validation_data_path"] = (held_out or None) if isinstance(train, list) else next(iter(held_out), None)
@@ -79,7 +80,7 @@ def _resolve_data(config: dict[str, Any]) -> None:
 def _with(data_path: Any, file: str) -> Any:
     if isinstance(data_path, list):
         return [_with(item, file) for item in data_path]
-    return file if data_path == _TRAIN else data_path
+    return file + _TRAIN[data_path] if isinstance(data_path, str) and data_path in _TRAIN else data_path
 
 
 def _files(source: str | None) -> tuple[Path, Path | None]:

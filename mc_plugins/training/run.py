@@ -11,20 +11,29 @@ from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
 from allennlp.common.util import is_distributed
 from allennlp.data import DataLoader
+from overrides import overrides
 
 from mc_plugins.metrics.span_metrics import gathered
 from mc_plugins.models.span_model import SpanModel
 from mc_plugins.training.allocator import keep_freed_memory
-from mc_plugins.training.calibration import calibrate
+from mc_plugins.training.calibration import MIN_QUESTIONS, Scored, calibrate
+from mc_plugins.training.cross_validation import cross_validate, figures, scored
 from mc_plugins.training.record import write_record
 from mc_plugins.training.trainer import ReaderTrainer
+from mc_reader.datasets.scoreboard import table
 
 
 @TrainModel.register("mc_run", constructor="from_partial_objects")
 class ReaderRun(TrainModel):
-    """Trains, calibrates on the holdout, scores dev and writes the run's record."""
+    """Trains, calibrates on the holdout, scores dev and writes the run's record.
+
+    `folds` is for a model that starts from trained weights, and for labels too few for a telling holdout:
+    cross-validation in that many parts then calibrates it, and compares it with its start.
+    """
 
     evaluation_data_loader: DataLoader | None
+    _folds = 0
+    _config: dict[str, Any]
 
     @classmethod
     def from_params(cls, params: Params, *args: Any, **extras: Any) -> "ReaderRun":
@@ -32,35 +41,67 @@ class ReaderRun(TrainModel):
         _check_embedders(params.params)
         keep_freed_memory()
         _share_cores()
-        return super().from_params(params, *args, **extras)
+        folds = params.pop("folds", 0)
+        if type(folds) is not int or folds < 0 or folds == 1:
+            raise ConfigurationError(f"folds must be 0, or a whole number from 2 up, not {folds!r}")
+        if folds and (is_distributed() or not isinstance(params.get("train_data_path", ""), str)):
+            folds = 0
+            print("Cross-validation takes one file and one worker. To calibrate this run, give it a holdout.")
+        config = params.duplicate().as_dict(quiet=True)
+        run = super().from_params(params, *args, **extras)
+        run._folds, run._config = folds, config
+        return run
 
+    @overrides(check_signature=False)
     def run(self) -> dict[str, Any]:
-        metrics = super().run()
         if not (isinstance(self.model, SpanModel) and isinstance(self.trainer, ReaderTrainer)):
-            return metrics
-        self.trainer.synchronize(self.model.state_dict().values())
-        if self.trainer._validation_data_loader is not None:
-            self._calibrate(self.trainer._validation_data_loader)
+            return super().run()
+        metrics = self._train_and_cross_validate() if self._folds else self._train_and_calibrate()
         self.trainer.save_best()
-        scored: list = []
+        outcomes: list = []
         if self.evaluate_on_test and self.evaluation_data_loader is not None:
-            test_metrics, scored = self._test(self.evaluation_data_loader)
+            test_metrics, outcomes = self._test(self.evaluation_data_loader)
             metrics |= {f"test_{name}": value for name, value in test_metrics.items()}
         # Stock code would score dev once more, on the first worker alone, while the metric waits for the others.
         self.evaluation_data_loader = None
         if self.trainer._primary:
-            write_record(Path(self.serialization_dir), self.trainer, metrics, scored)
+            write_record(Path(self.serialization_dir), self.trainer, metrics, outcomes)
         return metrics
 
-    def _calibrate(self, holdout: DataLoader) -> None:
-        batches = [
-            (output["metadata"], output["span_start_logits"].cpu().numpy(), output["span_end_logits"].cpu().numpy())
-            for output in self.trainer.outputs(holdout, "Calibrating")
-        ]
-        self.model.metrics.reset()
-        calibration = calibrate(gathered(batches), self.model.calibration)
-        self.model.temperature.fill_(calibration.temperature)
-        self.model.null_score.fill_(calibration.null_score or 0.0)
+    def _train_and_calibrate(self) -> dict[str, Any]:
+        metrics = self.trainer.train()
+        self.trainer.synchronize(self.model.state_dict().values())
+        if (holdout := self.trainer._validation_data_loader) is not None:
+            self._calibrate(gathered(scored(self.trainer, holdout, "Holdout")))
+        return metrics
+
+    def _train_and_cross_validate(self) -> dict[str, Any]:
+        seed, old, rows = torch.initial_seed(), self.model.calibration, {}
+        dev = self.evaluation_data_loader if self.evaluate_on_test else None
+        dev_before = dev and figures(scored(self.trainer, dev, "Dev"), old)
+        metrics = self.trainer.train()
+        trials = cross_validate(self._config, self._folds, seed, self._say)
+        self._calibrate(trials.after)
+        rows["Before"], rows["After"] = figures(trials.before, old), figures(trials.after, self.model.calibration)
+        self._say(f"On your labels, each answered by a trial that was not trained on it:\n{table(rows, 'Reader')}")
+        if rows["After"]["f1"] <= rows["Before"]["f1"]:
+            self._say("These labels did not improve the reader. Keep the one you have, or label more.")
+        metrics |= {f"{row.lower()}_{name}": value for row in rows for name, value in rows[row].items()}
+        if dev_before:
+            self._say(f"Dev before: F1 {100 * dev_before['f1']:.1f}, EM {100 * dev_before['em']:.1f}")
+            metrics |= {f"before_test_{name}": dev_before[name] for name in ("em", "f1")}
+        return metrics
+
+    def _calibrate(self, batches: list[Scored]) -> None:
+        if calibration := calibrate(batches, self.model.calibration):
+            self.model.temperature.fill_(calibration.temperature)
+            self.model.null_score.fill_(calibration.null_score or 0.0)
+        else:
+            self._say(f"Scores are not calibrated: that needs {MIN_QUESTIONS} questions that were not trained on.")
+
+    def _say(self, text: str) -> None:
+        if self.trainer._primary:
+            print(text, flush=True)
 
     def _test(self, dev: DataLoader) -> tuple[dict[str, float], list]:
         losses = self.trainer.losses(dev, "Dev")
