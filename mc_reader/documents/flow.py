@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple, cast
 
-from mc_reader.documents.blocks import Block, Role
+from mc_reader.documents.blocks import Block, Role, tidy
 from mc_reader.documents.inline import InlineText
 from mc_reader.documents.plain import text_blocks
 from mc_reader.documents.tables import Cell, Row, table_blocks
@@ -16,6 +16,8 @@ class Start(NamedTuple):
     tag: str
     attributes: Mapping[str, Any]
     line: int
+    text: str | None = None
+    """All that the element holds, if it is given at once. No end follows it then."""
 
 
 class Text(NamedTuple):
@@ -34,20 +36,22 @@ BLOCK_TAGS = {
     "listing", "main", "menu", "nav", "ol", "p", "plaintext", "pre", "search", "section", "summary", "table", "tbody",
     "td", "textarea", "tfoot", "th", "thead", "tr", "ul", "xmp",
 }  # fmt: skip
+CONTINUED = "data-mc-reader-continued"
+"""The attribute of an element that goes on from the last piece of a long page."""
 _PREFORMATTED = {"pre", "listing", "plaintext", "textarea", "xmp"}
 _BOLD_RANK = 7
 _LONGEST_CELL = 2000
 
 
 def flow_blocks(events: Iterable[Event]) -> Iterator[Block]:
-    for is_row, pieces in groupby(_Flow().run(events), key=lambda piece: isinstance(piece, Row)):
-        if is_row:
-            yield from table_blocks(cast(Iterator[Row], pieces))
+    for table, pieces in groupby(_Flow().run(events), key=lambda piece: None if isinstance(piece, Block) else piece[0]):
+        if table is None:
+            yield from cast(Iterator[Block], pieces)
         else:
-            yield from (piece for piece in pieces if isinstance(piece, Block))
+            yield from table_blocks(row for _, row in cast(Iterator[tuple[_Table, Row]], pieces))
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Table:
     """One with no header cells may only lay the page out. A row that shows this gives its blocks as they are."""
 
@@ -61,11 +65,12 @@ class _Table:
 
 class _Flow:
     def __init__(self) -> None:
-        self._out: list[Block | Row | None] = []
-        """None parts two tables."""
+        self._out: list[Block | tuple[_Table, Row]] = []
         self._open: list[str] = []
         self._inline = InlineText()
         self._tables: list[_Table] = []
+        self._ended: dict[int, _Table] = {}
+        """The last table at each depth."""
         self._cell: list[Block] | None = None
         """The blocks of the open cell."""
         self._roles: list[tuple[Role, int]] = []
@@ -74,16 +79,16 @@ class _Flow:
         self._preformatted: list[Text] | None = None
         self._is_code = False
 
-    def run(self, events: Iterable[Event]) -> Iterator[Block | Row | None]:
+    def run(self, events: Iterable[Event]) -> Iterator[Block | tuple[_Table, Row]]:
         for event in events:
             if event is None:
                 self._end(self._open.pop())
             elif type(event) is Start:
                 self._open.append(self._start(event))
-            elif self._preformatted is None:
-                self._inline.add(*event)
+                if event.text is not None:
+                    self._whole(event.text, event.line)
             else:
-                self._preformatted.append(cast(Text, event))
+                self._text(cast(Text, event))
             if self._out:
                 yield from self._out
                 self._out.clear()
@@ -91,6 +96,20 @@ class _Flow:
             self._end(self._open.pop())
         self._flush()
         yield from self._out
+
+    def _text(self, text: Text) -> None:
+        if self._preformatted is None:
+            self._inline.add(*text)
+        else:
+            self._preformatted.append(text)
+
+    def _whole(self, text: str, line: int) -> None:
+        tag = self._open.pop()
+        if tag == "td":  # Most of a large table, so it takes the short way.
+            self._tables[-1].cells[-1][0].text, self._cell = text.replace("\n", " "), None
+        else:
+            self._text(Text(text, line))
+            self._end(tag)
 
     def _start(self, start: Start) -> str:
         """Gives the tag that the element is treated as."""
@@ -124,12 +143,12 @@ class _Flow:
         return tag
 
     def _start_in_table(self, start: Start) -> str:
-        tag, attributes, line = start
+        tag, attributes, line, _ = start
         if self._cell is not None:
             return "div"
         if tag == "table":
-            self._out.append(None)
-            self._tables.append(_Table())
+            last = self._ended.get(len(self._tables))
+            self._tables.append(last if last and CONTINUED in attributes else _Table())
         elif not self._tables:
             return "div"
         elif tag == "thead":
@@ -161,8 +180,8 @@ class _Flow:
         elif tag == "thead":
             self._tables[-1].in_head = False
         elif tag == "table":
-            self._end_row(self._tables.pop())
-            self._out.append(None)
+            self._end_row(table := self._tables.pop())
+            self._ended[len(self._tables)] = table
         elif tag in HEADINGS or tag in ("li", "dt", "dd", "caption"):
             self._roles.pop()
         self._depth -= tag in ("ul", "ol", "dl")
@@ -172,13 +191,16 @@ class _Flow:
             self._out += table.cells[0][1]
         elif table.cells:
             for cell, blocks in table.cells:
-                cell.text = "\n".join([block.text for block in blocks])
-            self._out.append(Row(cells=[cell for cell, _ in table.cells], number=table.line, header=table.in_head))
+                if blocks:
+                    cell.text = "\n".join([block.text for block in blocks])
+            row = Row(cells=[cell for cell, _ in table.cells], number=table.line, header=table.in_head)
+            self._out.append((table, row))
         table.cells, table.size, table.lays_out = [], 0, False
 
     def _lay_out(self) -> None:
         if self._cell is not None and not (table := self._tables[-1]).has_headers:
-            self._out += [block for _, blocks in table.cells for block in blocks]
+            for cell, blocks in table.cells:
+                self._out += [Block(text=tidy(cell.text), number=table.line)] if cell.text else blocks
             table.cells, table.lays_out, self._cell = [], True, None
 
     def _flush(self) -> None:

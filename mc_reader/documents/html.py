@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import chain, starmap
 from typing import Any
 
 from mc_reader.documents.blocks import Block
 from mc_reader.documents.flow import BLOCK_TAGS, Event, Start, Text, flow_blocks
+from mc_reader.documents.html_pieces import parsed_pieces
 from mc_reader.extras import needing
 
 with needing("documents"):
@@ -25,8 +27,10 @@ _SHOWN_VALUES = {None, "", "text", "email", "tel", "url", "number", "date", "tim
 _MOST_STYLE_TESTS = 50_000_000
 
 
-def blocks(content: bytes | str) -> Iterator[Block]:
-    return flow_blocks(_events(turbohtml.parse(content, allow_declarative_shadow_roots=False)))
+def blocks(content: bytes) -> Iterator[Block]:
+    # The parser drops a line break right after `<pre>`, which would put the lines below it out by one.
+    content = re.sub(rb"(?i)(<pre\b[^<>]{0,500}>)(?=[\r\n])", rb"\1<!---->", content)
+    return flow_blocks(chain.from_iterable(starmap(_events, parsed_pieces(content))))
 
 
 def is_unseen(tag: str, attributes: Mapping[str, Any]) -> bool:
@@ -42,9 +46,9 @@ def is_unseen(tag: str, attributes: Mapping[str, Any]) -> bool:
     )
 
 
-def _events(page: turbohtml.Document) -> Iterator[Event]:
+def _events(page: turbohtml.Document, lines_before: int) -> Iterator[Event]:
     sheets = _Sheets(page)
-    line = 1
+    line = max(lines_before, 0) + 1
     open_elements = [iter(page)]
     while open_elements:
         for node in open_elements[-1]:
@@ -52,15 +56,20 @@ def _events(page: turbohtml.Document) -> Iterator[Event]:
                 text = node.text
                 yield Text(text, line)
                 line += text.count("\n")
+            elif isinstance(node, turbohtml.Comment):
+                line += node.data.count("\n")
             elif isinstance(node, turbohtml.Element):
                 tag, attributes = node.tag, node.attrs
-                line = node.source_line or line
+                line = lines_before + own_line if (own_line := node.source_line) else line
                 if is_unseen(tag, attributes) or not (tag := _shown_as(node, tag, attributes, sheets)):
                     continue
-                yield Start(tag, attributes, line)
                 if tag in ("input", "select"):
-                    yield from (Text(_value(node), line), None)
+                    yield Start(tag, attributes, line, _value(node))
                     continue
+                if tag == "td" and len(node) == 1 and isinstance(node[0], turbohtml.Text):
+                    yield Start(tag, attributes, line, node.text)
+                    continue
+                yield Start(tag, attributes, line)
                 open_elements.append(iter(node))
                 break
         else:

@@ -139,7 +139,7 @@ def _shown_lines(pieces: list[str], lines: list[int]) -> list[tuple[str, int, in
             breaks += 1
             continue
         for index, part in enumerate(piece.split("\n")):
-            if index:
+            if index or (line != number and part[:1].isspace()):
                 close()
             if part and not part.isspace() and not (held and held[0].strip()):
                 held.clear()

@@ -100,7 +100,7 @@ def kind_of(name: str, content: bytes) -> Kind:
     kind = BY_SUFFIX.get(suffix)
     if kind and kind.zipped_folder and content:
         raise InputError(f"it is named as a {kind.name} file, but is not one, or is damaged")
-    if kind and kind.unit == "line" and is_binary(content):
+    if kind and kind.unit == "line" and kind.module != "mail" and is_binary(content):
         raise InputError(f"it is named as {kind.name}, but is binary, or UTF-16 without a byte order mark")
     if kind:
         return kind

@@ -38,7 +38,14 @@ def _parsed(content: bytes) -> Message:
     if content.startswith((b"\xef\xbb\xbf", b"\xff\xfe")):  # It was saved from an editor.
         content = decode(content).encode()
     try:
-        return message_from_bytes(content.lstrip(), policy=policy.default.clone(header_factory=header))
+        message = message_from_bytes(content.lstrip(), policy=policy.default.clone(header_factory=header))
+        for part in message.walk():  # The library finds fault with a header's parameters only when they are read.
+            part.get_filename(), part.get_content_charset()
+        return message
+    except InputError:
+        raise
+    except (TypeError, ValueError):
+        raise InputError("a Content-Type or Content-Disposition header of the e-mail is malformed") from None
     except RecursionError:
         raise InputError("the e-mail's parts are nested too deeply") from None
 
@@ -95,7 +102,7 @@ def _body(part: Message) -> Iterable[Block]:
     text = _declared_text(part)
     if part.get_content_type() == "text/html":
         html = import_module(f"{__package__}.html")  # Plain mail needs no extra.
-        return html.blocks(_content(part) if text is None else text)
+        return html.blocks(_content(part) if text is None else text.encode("utf-8-sig"))
     text = decode(_content(part)) if text is None else text
     if str(part.get_param("format")).lower() == "flowed" and str(part.get_param("delsp")).lower() == "yes":
         text = re.sub(r"(?<!\n--) \r?\n(?:>+ ?)?", "", text)

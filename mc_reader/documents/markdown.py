@@ -1,5 +1,6 @@
 """Markdown to blocks, as GitHub shows it: with tables, footnotes, front matter and HTML."""
 
+import io
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -38,6 +39,8 @@ _TAGS = {
     "Link": "a",
 }
 _EMPTY_TAGS = {*["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"]}
+_SHOWN_TAG = re.compile(r"</?(?:title|textarea|style|xmp|iframe|noembed|noframes|script|plaintext)\b", re.IGNORECASE)
+"""Within a paragraph, GitHub shows these as they are typed."""
 _CLOSED_BY = {"td": ("td", "th"), "th": ("td", "th"), "tr": ("td", "th", "tr"), "li": ("li",), "p": ("p",)}
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?=[\w\"'#-][^\n]*[:=])(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _SETTING = re.compile(r"""([\w -]++)[:=]\s*+(["']?)(.+)\2""")
@@ -75,30 +78,35 @@ class _Elements:
         """Each tag, and whether Markdown opened it."""
         self._counts: Counter[str] = Counter()
         self._unseen_from: int | None = None
-        self._tokenizer = turbohtml.Tokenizer()
         self._in_table_head = False
 
     def events(self) -> Iterator[Event]:
         line, counted = 1, 0
+        markup, first_line = io.StringIO(), 1
         event: Any
         for event, place in events_with_range(self._text, options=_OPTIONS):
             if place["start"] > counted:
                 line += self._source.count(b"\n", counted, place["start"])
                 counted = place["start"]
             kind, value = (event, None) if isinstance(event, str) else next(iter(event.items()))
-            if kind in ("Text", "Code", "SoftBreak"):
+            if kind in ("Text", "Code", "SoftBreak") or (kind == "InlineHtml" and _SHOWN_TAG.match(value)):
                 if self._unseen_from is None:
                     yield Text(value or "\n", line)
-            elif kind in ("Html", "InlineHtml"):
+            elif kind == "InlineHtml":
                 yield from self._html(value, line)
+            elif kind == "Html":
+                markup.write(value)
             elif kind in ("HardBreak", "Rule"):
                 yield from self._start(Start("br" if kind == "HardBreak" else "hr", {}, line), False)
-            elif kind in ("Start", "End") and value != "HtmlBlock":
-                yield from self._start(self._element(value, line), True) if kind == "Start" else self._end(None)
-            elif kind == "End":
-                # As in a browser, a comment or a script that its block leaves open must not swallow the rest.
-                self._tokenizer = turbohtml.Tokenizer()
+            elif value == "HtmlBlock" and kind == "Start":
+                markup, first_line = io.StringIO(), line
+            elif value == "HtmlBlock":
+                yield from self._html(markup.getvalue(), first_line)
                 yield from self._start(Start("hr", {}, line), False)
+            elif kind == "Start":
+                yield from self._start(self._element(value, line), True)
+            elif kind == "End":
+                yield from self._end(None)
 
     def _element(self, value: Any, line: int) -> Start:
         name, details = (value, None) if isinstance(value, str) else next(iter(value.items()))
@@ -115,8 +123,9 @@ class _Elements:
         tag = "th" if name == "TableCell" and self._in_table_head else _TAGS.get(name, "span")
         return Start(tag, {"href": details["dest_url"]} if name == "Link" else {}, line)
 
-    def _html(self, markup: str, line: int) -> Iterator[Event]:
-        for token in self._tokenizer.feed(markup):
+    def _html(self, markup: str, first_line: int) -> Iterator[Event]:
+        for token in turbohtml.tokenize(markup):
+            line = first_line + token.line - 1
             if token.type == turbohtml.TokenType.START_TAG:
                 tag = token.tag or ""
                 while self._open and self._open[-1][0] in _CLOSED_BY.get(tag, ()) and not self._open[-1][1]:
@@ -129,8 +138,7 @@ class _Elements:
             elif token.type == turbohtml.TokenType.END_TAG:
                 yield from self._end(token.tag)
             elif token.type == turbohtml.TokenType.TEXT and self._unseen_from is None:
-                text = token.data or ""
-                yield Text(text, max(line - text.count("\n"), 1))
+                yield Text(token.data or "", line)
 
     def _start(self, start: Start, by_markdown: bool) -> Iterator[Event]:
         if start.tag in _EMPTY_TAGS:

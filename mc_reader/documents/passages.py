@@ -138,6 +138,8 @@ class _Writer:
                     )
                 self._own(start, end, ". " if end == spans[-1].end else between)
                 last_label = label
+        if role in ("heading", "caption"):  # On a line of its own, as it will be in the context of later passages.
+            self._text = f"{self._text[:-1]}\n"
 
     def take(self) -> Passage:
         passage = Passage(self._text[:-1], tuple(self._parts))
