@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from mc_plugins.data.rows import Row
 from mc_plugins.distillation.lesson import STATE_STEP
 from mc_plugins.modules.encoded_text import EncodedText, masked
-from mc_plugins.modules.span_objectives import SpanObjective
+from mc_plugins.modules.span_objectives import SpanObjective, boundary_masses
 
 
 class Distillation(nn.Module, FromParams):
@@ -60,9 +60,7 @@ class Distillation(nn.Module, FromParams):
         return torch.stack([weight * loss for weight, loss in zip(self.weights, losses, strict=True)]).sum()
 
     def _span_losses(self, scores: Tensor, teacher: Tensor, null: Tensor, objective: SpanObjective) -> Tensor:
-        start, end = (teacher / self.temperature).unbind(-1)
-        # How much of the teacher's mass over the spans i <= j starts, and ends, at each token.
-        masses = torch.stack([start + end.flip(1).logcumsumexp(1).flip(1), end + start.logcumsumexp(1)], dim=-1)
+        masses = boundary_masses(*(teacher / self.temperature).unbind(-1))
         total = torch.logaddexp(masses.logsumexp(1, keepdim=True), null.view(-1, 1, 1) / self.temperature)
         shares, student = (masses - total).exp().nan_to_num(), scores / self.temperature
         own_masses = objective.log_masses(*masked(student, teacher.isfinite()).unbind(-1))

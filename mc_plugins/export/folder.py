@@ -11,6 +11,7 @@ from safetensors.numpy import save
 from torch import Tensor
 
 from mc_plugins.data.indexers import WORD_NAMESPACE, ArrayIndexer
+from mc_plugins.models.bidaf import Bidaf
 from mc_plugins.models.slots import LAYER_SLOTS
 from mc_plugins.modules.embedders.frozen_table import FrozenTable
 from mc_plugins.modules.encoded_text import EncodedText
@@ -27,6 +28,8 @@ _QUESTIONS = ["one two", "three", "four five six"]
 def write_folder(network: ArchiveNetwork, config: dict[str, Any], folder: Path, int8: bool) -> None:
     """`config` is the model's."""
     model = network.model
+    if not isinstance(model, Bidaf):
+        raise InputError("only the model 'mc_bidaf' can be exported, not a baseline")
     for name, indexer in network.indexers.items():
         if not isinstance(indexer, ArrayIndexer):
             raise InputError(f"the indexer '{name}' cannot run without AllenNLP; only those named mc_* can be exported")
@@ -52,6 +55,7 @@ def write_folder(network: ArchiveNetwork, config: dict[str, Any], folder: Path, 
         "tables": len(tables),
         "windowing": asdict(network.windowing),
         "calibration": asdict(network.calibration),
+        "skimming": network.skimming and {"least_probability": network.skimming.least_probability},
         "layers": {slot: config[slot] for slot in LAYER_SLOTS if config.get(slot) is not None},
     }
     (folder / exported.SETTINGS).write_text(json.dumps(settings, indent=2) + "\n")
@@ -66,10 +70,10 @@ def _graphs(
         tensors = network.tensors(network.tokenizer(texts))
         return tables | {feature: tensors[name]["tokens"] for name, feature in features.items()}
 
-    def text(inputs: dict[str, Tensor]) -> Any:
+    def text(inputs: dict[str, Tensor], prefix: str = "") -> Any:
         for embedder, name in zip(embedders, tables, strict=True):
             embedder.table = inputs[name]
-        return {name: {"tokens": inputs[feature]} for name, feature in features.items()}
+        return {name: {"tokens": inputs[prefix + feature]} for name, feature in features.items()}
 
     def encode(inputs: dict[str, Tensor]) -> list[Tensor]:
         return [part.clone() for part in model.encode_passage(text(inputs))]
@@ -77,13 +81,23 @@ def _graphs(
     def score(inputs: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         return model.span_scores(EncodedText(*(inputs[name] for name in exported.ENCODED)), text(inputs))
 
+    def skim(inputs: dict[str, Tensor]) -> list[Tensor]:
+        return [model.sentence_scores(text(inputs), text(inputs, exported.ASKED), inputs["sentences"])]
+
     try:
         with torch.no_grad():
             encoded = dict(zip(exported.ENCODED, encode(example(_PASSAGES)), strict=True))
-        return {
+        graphs = {
             exported.ENCODER: trace(model, encode, example(_PASSAGES), exported.ENCODED),
             exported.SCORER: trace(model, score, example(_QUESTIONS) | encoded, ("start", "end")),
         }
+        if model.skimmer:
+            asked = {exported.ASKED + name: each for name, each in example(_QUESTIONS).items() if name not in tables}
+            sentences = torch.arange(encoded["mask"].shape[1]).expand_as(encoded["mask"]) // 5
+            graphs[exported.SKIMMER] = trace(
+                model, skim, example(_PASSAGES) | asked | {"sentences": sentences}, ["scores"]
+            )
+        return graphs
     except RuntimeError as error:
         raise InputError(f"a part of the model cannot be exported to ONNX: {str(error)[:500]}") from error
     finally:

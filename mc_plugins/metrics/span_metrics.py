@@ -1,13 +1,16 @@
 """The model's metrics."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
+from zlib import crc32
 
 import torch
 from allennlp.common.util import is_distributed
 from allennlp.training.metrics import Metric
+from overrides import overrides
 from torch import Tensor
 
 from mc_plugins.data.rows import Row
@@ -32,7 +35,6 @@ def gathered(items: list[T]) -> list[T]:
 class _Closed(NamedTuple):
     outcome: Outcome
     file: str
-    labelled: bool
 
 
 @dataclass
@@ -42,7 +44,7 @@ class _Question:
     seen: int = 0
 
     def closed(self, crossed: bool = False) -> _Closed:
-        return _Closed(Outcome.of(self.row, self.ranking, crossed), self.row.file, self.row.labelled)
+        return _Closed(Outcome.of(self.row, self.ranking, crossed), self.row.file)
 
 
 @Metric.register("mc_span")
@@ -57,41 +59,54 @@ class SpanMetrics(Metric):
     def __init__(self, calibration: Callable[[], Calibration] = Calibration) -> None:
         self._calibration = calibration
         self.options = Options()
+        self.training_step = 1
+        """In training, only one question in so many is scored, as that takes the time of a fifth of its step."""
         self.last_outcomes: list[Outcome] = []
         """Those of all workers, as of the last `get_metric(reset=True)`."""
         self.reset()
 
-    def __call__(self, start: Tensor, end: Tensor, rows: Sequence[Row]) -> None:
-        self._waiting.append((start.detach(), end.detach(), rows))
+    @overrides(check_signature=False)
+    def __call__(self, start: Tensor, end: Tensor, rows: Sequence[Row], training: bool = False) -> None:
+        self._counts.update(row.file for row in rows if row.file and row.home)
+        step = self.training_step if training else 1
+        chosen = [
+            index for index, row in enumerate(rows) if row.labelled and crc32(row.example.id.encode()) % step == 0
+        ]
+        self._waiting.append((start.detach(), end.detach(), rows, chosen))
         if len(self._waiting) >= _BATCHES_BEFORE_SCORING:
             self._score_waiting()
 
+    @overrides(check_signature=False)
     def get_metric(self, reset: bool = False) -> dict[str, float]:
         self._score_waiting()
         if not reset:
-            return {name: total / max(self._labelled, 1) for name, total in self._running.items()}
+            return {name: total / max(len(self._closed), 1) for name, total in self._running.items()}
         closed = gathered(self._closed) + _joined(gathered(list(self._open.values())))
-        outcomes = self.last_outcomes = [each.outcome for each in closed if each.labelled]
+        outcomes = self.last_outcomes = [each.outcome for each in closed]
+        counts = sum(gathered([self._counts]), Counter[str]())
         self.reset()
         # fsum is exact, so the result does not depend on how the questions were shared among workers.
         means = {name: math.fsum(getattr(each, name) for each in outcomes) / max(len(outcomes), 1) for name in METRICS}
         for file in sorted({each.file for each in closed} - {""}):
             scores = [each.outcome.f1 for each in closed if each.file == file]
-            means |= {f"{FILE_F1}{file}": math.fsum(scores) / len(scores), f"{FILE_QUESTIONS}{file}": len(scores)}
-        return means
+            means[FILE_F1 + file] = math.fsum(scores) / len(scores)
+        return means | {FILE_QUESTIONS + file: count for file, count in sorted(counts.items())}
 
+    @overrides(check_signature=False)
     def reset(self) -> None:
-        self._waiting: list[tuple[Tensor, Tensor, Sequence[Row]]] = []
+        self._waiting: list[tuple[Tensor, Tensor, Sequence[Row], list[int]]] = []
+        self._counts: Counter[str] = Counter()
         self._open: dict[str, _Question] = {}
         self._closed: list[_Closed] = []
-        self._labelled = 0
         self._running = dict.fromkeys(METRICS, 0.0)
 
     def _score_waiting(self) -> None:
         waiting, self._waiting = self._waiting, []
         calibration = self._calibration()
-        for start_scores, end_scores, rows in waiting:
-            start, end = start_scores.cpu().numpy(), end_scores.cpu().numpy()
+        for start_scores, end_scores, all_rows, chosen in waiting:
+            if not (rows := [all_rows[index] for index in chosen]):
+                continue
+            start, end = start_scores.cpu().numpy()[chosen], end_scores.cpu().numpy()[chosen]
             questions = [self._question(row, calibration) for row in rows]
             pairs = zip(questions, rows, strict=True)
             rank([Reading(each.ranking, row.window, row.prior, row.source) for each, row in pairs], start, end)
@@ -107,10 +122,8 @@ class SpanMetrics(Metric):
     def _close(self, question: _Question, crossed: bool) -> None:
         self._open.pop(question.row.example.id, None)
         self._closed.append(closed := question.closed(crossed))
-        if closed.labelled:
-            self._labelled += 1
-            for name in METRICS:
-                self._running[name] += getattr(closed.outcome, name)
+        for name in METRICS:
+            self._running[name] += getattr(closed.outcome, name)
 
 
 def _joined(parts: list[_Question]) -> list[_Closed]:

@@ -52,7 +52,7 @@ class Baseline(SpanModel):
         if span_start is not None and span_end is not None:
             summed = self._summed_loss(start, end, torch.cat([span_start, span_end], dim=1), metadata)
             outputs["loss"] = summed / (span_start != UNLABELLED).sum().clamp(min=1)
-            self.metrics(start, end, metadata)
+            self.metrics(start, end, metadata, self.training)
         return outputs
 
     def encode_passage(self, passage: TextFieldTensors) -> _Unread:

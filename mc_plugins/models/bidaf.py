@@ -13,6 +13,7 @@ from allennlp.models import Model
 from allennlp.modules import Seq2SeqEncoder, TextFieldEmbedder
 from allennlp.nn import InitializerApplicator, RegularizerApplicator
 from allennlp.nn.util import get_text_field_mask
+from overrides import overrides
 from torch import Tensor, nn
 
 from mc_plugins.data.rows import UNLABELLED, Row
@@ -23,11 +24,13 @@ from mc_plugins.modules.encoded_text import EncodedText, masked
 from mc_plugins.modules.encoder import build_encoder
 from mc_plugins.modules.passage_filter import PassageFilter
 from mc_plugins.modules.question_attention import QuestionAttention
+from mc_plugins.modules.skimmer import Skimmer
 from mc_plugins.modules.span_heads import SpanHead
-from mc_plugins.modules.span_objectives import SpanObjective
+from mc_plugins.modules.span_objectives import SpanObjective, boundary_masses
 from mc_reader.reading.exported import load_weights
+from mc_reader.reading.skimming import sentence_numbers
 
-_DISTILLATION = "distillation."
+_DISTILLATION, _SKIMMER = "distillation.", "skimmer."
 
 
 @Model.register("mc_bidaf")
@@ -36,7 +39,7 @@ class Bidaf(SpanModel):
 
     Each part is told its input's width. Without a `question_layer`, the question shares the phrase layer's weights.
     `dropout` applies to the word vectors. `pretrained_file` is an exported reader whose weights training starts from.
-    `distillation` is for training with a teacher.
+    `distillation` is for training with a teacher. With a `skimmer`, a reader gives the rest only the likely sentences.
     """
 
     def __init__(
@@ -55,6 +58,7 @@ class Bidaf(SpanModel):
         initializer: Optional[InitializerApplicator] = None,
         regularizer: Optional[RegularizerApplicator] = None,
         distillation: Optional[Lazy[Distillation]] = None,
+        skimmer: Optional[Lazy[Skimmer]] = None,
     ) -> None:
         super().__init__(vocab, objective, regularizer)
         self.text_field_embedder = text_field_embedder
@@ -76,12 +80,14 @@ class Bidaf(SpanModel):
         width = width if self.modeling_layer is None else self.modeling_layer.get_output_dim()
         self.span_head = span_head.construct(input_dim=width)
         self.distillation = distillation.construct(input_dim=width, question_dim=question_dim) if distillation else None
+        self.skimmer = skimmer.construct(input_dim=text_field_embedder.get_output_dim()) if skimmer else None
         self._keep_constants_local()
         if initializer:
             initializer(self)
         if pretrained_file:
             self._start_from(Path(pretrained_file))
 
+    @overrides(check_signature=False)
     def forward(
         self,
         passage: TextFieldTensors,
@@ -100,8 +106,12 @@ class Bidaf(SpanModel):
                 self.abstains |= any(row.lesson.no_answer for row in metadata if row.lesson)
                 questions += sum(row.home and not row.labelled for row in metadata)
                 loss = loss + self.distillation(torch.stack([start, end], -1), read, asked, metadata, self.objective)
+            if self.training and self.skimmer:
+                sentences = sentence_numbers([row.window.tokens for row in metadata], start.shape[1])
+                wanted = boundary_masses(start, end).softmax(1).mean(-1)
+                loss = loss + self.skimmer.loss(read, asked, torch.from_numpy(sentences).to(start.device), wanted)
             outputs["loss"] = loss / questions.clamp(min=1)
-            self.metrics(start, end, metadata)
+            self.metrics(start, end, metadata, self.training)
         return outputs
 
     def encode_passage(self, passage: TextFieldTensors) -> EncodedText:
@@ -111,6 +121,10 @@ class Bidaf(SpanModel):
     def span_scores(self, passage: EncodedText, question: TextFieldTensors) -> tuple[Tensor, Tensor]:
         """Start and end scores, each (batch, passage_length)."""
         return self._point(self._read(passage, question)[0])
+
+    def sentence_scores(self, passage: TextFieldTensors, question: TextFieldTensors, sentences: Tensor) -> Tensor:
+        """The skimmer's log probabilities, (batch, sentences)."""
+        return self.skimmer(self._encode(passage, None), self._encode(question, None), sentences)
 
     def answering_weights(self) -> dict[str, Tensor]:
         """What an exported reader holds."""
@@ -148,7 +162,9 @@ class Bidaf(SpanModel):
 
     def _start_from(self, folder: Path) -> None:
         weights = {name: torch.tensor(array) for name, array in load_weights(folder).items()}
-        own = self.distillation.state_dict(prefix=_DISTILLATION) if self.distillation else {}
+        own = {name: each for name, each in self.state_dict().items() if name.startswith((_DISTILLATION, _SKIMMER))}
+        if not self.skimmer:
+            weights = {name: each for name, each in weights.items() if not name.startswith(_SKIMMER)}
         try:
             self.load_state_dict(own | weights)
         except RuntimeError as error:

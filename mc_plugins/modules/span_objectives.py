@@ -6,6 +6,11 @@ from overrides import overrides
 from torch import Tensor
 
 
+def boundary_masses(start: Tensor, end: Tensor) -> Tensor:
+    """(rows, length, 2): the log mass of the spans i <= j that start, and that end, at each token."""
+    return torch.stack([start + end.flip(1).logcumsumexp(1).flip(1), end + start.logcumsumexp(1)], dim=-1)
+
+
 class SpanObjective(Registrable):
     """The loss is a log normaliser less the right answer's score. "No answer" scores 0.
 

@@ -12,11 +12,14 @@ from allennlp.nn.util import move_to_device
 from numpy.typing import NDArray
 
 from mc_plugins.compat.device import default_device
+from mc_plugins.data.indexers import padded_length
 from mc_plugins.data.squad_reader import SquadReader
 from mc_plugins.data.tokens_field import TokensField
+from mc_plugins.models.bidaf import Bidaf
 from mc_plugins.models.span_model import SpanModel
 from mc_plugins.modules.encoded_text import EncodedText
 from mc_reader.errors import InputError
+from mc_reader.reading.skimming import Skimming, sentence_numbers
 from mc_reader.text.tokens import Tokens
 
 
@@ -30,6 +33,9 @@ class ArchiveNetwork:
         self.indexers = dataset_reader.token_indexers
         self.tokenizer, self.windowing = dataset_reader.tokenizer, dataset_reader.windowing
         self.calibration = model.calibration
+        self.skimming = None
+        if isinstance(model, Bidaf) and model.skimmer:
+            self.skimming = Skimming(log_probabilities=self._skim, least_probability=model.skimmer.least_probability)
         self._device = model.temperature.device
         self.batch_tokens = 6144 if self._device.type == "cpu" else 65536
 
@@ -52,6 +58,12 @@ class ArchiveNetwork:
         passages = encoded.rows(torch.tensor(rows, device=self._device))
         start, end = self.model.span_scores(passages, self.tensors(questions))
         return start.cpu().numpy(), end.cpu().numpy()
+
+    @torch.inference_mode()
+    def _skim(self, passages: Sequence[Tokens], questions: Sequence[Tokens]) -> NDArray:
+        sentences = sentence_numbers(passages, padded_length(max(map(len, passages))))
+        inputs = self.tensors(passages), self.tensors(questions), torch.from_numpy(sentences).to(self._device)
+        return self.model.sentence_scores(*inputs).cpu().numpy()
 
     def tensors(self, texts: Sequence[Tokens]) -> Any:
         fields = [TokensField(text, self.indexers) for text in texts]

@@ -34,6 +34,8 @@ from mc_plugins.training.precision import PRECISIONS, trains_in_bf16
 _STEPS_BETWEEN_REPORTS = 50
 Scores = tuple[Sequence[Row], NDArray, NDArray]
 """A batch's rows, and their start and end scores."""
+_SCORED_BATCHES = 100
+"""The training F1 of an epoch is that of about so many batches' worth of its questions."""
 
 
 @Trainer.register("mc_trainer", constructor="from_partial_objects")
@@ -63,6 +65,8 @@ class ReaderTrainer(GradientDescentTrainer):
         # Some GPUs prefer cuDNN's attention, which plans anew for each of a run's hundreds of batch shapes.
         torch.backends.cuda.enable_cudnn_sdp(False)
         self._last_holdout: list[Scores] | None = None
+        if isinstance(self.model, SpanModel):
+            self.model.metrics.training_step = math.ceil(len(self.data_loader) / _SCORED_BATCHES)
         self._seed = torch.initial_seed()
         self._worker = torch.distributed.get_rank() if self._distributed else 0
         self._log = EpochLog()

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from mc_reader.reading.graph import Graph, threads_to_use
 from mc_reader.reading.model_files import model_file, reading_model, settings_of
 from mc_reader.reading.ranking import Calibration
+from mc_reader.reading.skimming import Skimming, sentence_numbers
 from mc_reader.text.features import FEATURES, padded
 from mc_reader.text.tokenizer import Tokenizer
 from mc_reader.text.tokens import Tokens
@@ -20,12 +21,14 @@ SETTINGS = "reader.json"
 TOKENIZER = "tokenizer.json"
 WORDS = "words.txt"
 WEIGHTS = "weights.safetensors"
-ENCODER, SCORER = "encoder.onnx", "scorer.onnx"
+ENCODER, SCORER, SKIMMER = "encoder.onnx", "scorer.onnx", "skimmer.onnx"
+ASKED = "question_"
+"""Starts the names of the question's inputs, in a graph that also takes the passage's."""
 ENCODED = ("ids", "mask", "vectors", "states")
 
 
 def table_name(index: int) -> str:
-    """A frozen table is a file, and an input of both graphs, so that it is stored once and mapped into memory."""
+    """A frozen table is a file, and an input of each graph, so that it is stored once and mapped into memory."""
     return f"table_{index}"
 
 
@@ -70,6 +73,10 @@ class ExportedNetwork:
             self.encoder, self.scorer = (
                 Graph(model_file(folder, name), min(self.threads, 2)) for name in (ENCODER, SCORER)
             )
+            self.skimming = None
+            if skimming := settings.get("skimming"):
+                self._skimmer = Graph(model_file(folder, SKIMMER))
+                self.skimming = Skimming(log_probabilities=self._skim, **skimming)
 
     def encode(self, passages: Sequence[Tokens], alone: bool = False) -> dict[str, NDArray]:
         with reading_model(self._folder):
@@ -82,6 +89,11 @@ class ExportedNetwork:
             passages = {name: array.take(rows, axis=0) for name, array in encoded.items()}
             scores = self.scorer(self._inputs(questions) | passages, alone)
             return scores["start"], scores["end"]
+
+    def _skim(self, passages: Sequence[Tokens], questions: Sequence[Tokens]) -> NDArray:
+        asked = {ASKED + name: array for name, array in self._inputs(questions).items()}
+        with reading_model(self._folder):
+            return self._skimmer(self._inputs(passages) | asked | {"sentences": sentence_numbers(passages)})["scores"]
 
     def _inputs(self, texts: Sequence[Tokens]) -> dict[str, NDArray]:
         return self._tables | {

@@ -1,7 +1,7 @@
 """What a `Reader` needs of a trained network, whether torch or onnxruntime runs it."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from numpy.typing import NDArray
 
@@ -10,11 +10,15 @@ from mc_reader.text.tokenizer import Tokenizer
 from mc_reader.text.tokens import Tokens
 from mc_reader.text.windows import Windowing
 
+if TYPE_CHECKING:
+    from mc_reader.reading.skimming import Skimming
+
 
 class Network(Protocol):
     tokenizer: Tokenizer
     windowing: Windowing
     calibration: Calibration
+    skimming: "Skimming | None"
     batch_tokens: int
     """How many passage tokens to give it at a time."""
     threads: int

@@ -61,10 +61,14 @@ def _rank(network: Network, asks: Sequence[Ask], passages: Sequence[Passage], op
             for window, own_prior in zip(text.windows, text.priors(question), strict=True):
                 tasks.append((Reading(ranking, window, prior + own_prior, source), question))
         if len(tasks) >= _TASKS_AT_ONCE:
-            read_all(network, tasks)
+            _read(network, tasks)
             tasks = []
-    read_all(network, tasks)
+    _read(network, tasks)
     return rankings
+
+
+def _read(network: Network, tasks: list[Task]) -> None:
+    read_all(network, network.skimming(tasks, network.threads) if network.skimming else tasks)
 
 
 def _found(span: Candidate, score: float, passages: Sequence[Passage]) -> Found:

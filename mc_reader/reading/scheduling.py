@@ -1,10 +1,11 @@
 """Runs a network over many (window, question) pairs, encoding each window once."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from threading import Lock
+from typing import TypeVar
 
 from mc_reader.reading.network import Network
 from mc_reader.reading.ranking import Reading, rank
@@ -14,18 +15,22 @@ from mc_reader.text.windows import Window
 Task = tuple[Reading, Tokens]
 Batch = list[tuple[Window, list[Task]]]
 _MAX_PADDING = 1.25
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 def read_all(network: Network, tasks: Sequence[Task]) -> None:
     """Fills the rankings of `tasks`."""
     batches = list(_batches(tasks, network.batch_tokens))
     alone = len(batches) == 1 or network.threads == 1
-    read = partial(_read, network, alone, Lock())
-    if alone:
-        list(map(read, batches))
-    else:
-        with ThreadPoolExecutor(network.threads) as pool:
-            list(pool.map(read, batches))
+    side_by_side(partial(_read, network, alone, Lock()), batches, network.threads)
+
+
+def side_by_side(work: Callable[[T], R], batches: Sequence[T], threads: int) -> list[R]:
+    if min(len(batches), threads) <= 1:
+        return list(map(work, batches))
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, batches))
 
 
 def _batches(tasks: Sequence[Task], batch_tokens: int) -> Iterator[Batch]:

@@ -33,6 +33,7 @@ class Template:
 class TransformerNetwork:
     """Scores count from those of the first token, which is where such a model points for "no answer"."""
 
+    skimming = None
     batch_tokens = 1
     """One window at a time, as int8 takes its scale from the whole batch."""
 
@@ -45,7 +46,7 @@ class TransformerNetwork:
             self._room = settings["max_tokens"] - len(template.before + template.between + template.after)
             size = int(self._room * (1 - _QUESTION_SHARE))
             self.windowing = Windowing(size, size // 8)
-            self.tokenizer = Tokenizer(model_file(folder, TOKENIZER).read_text(encoding="utf-8"), trims_spaces=True)
+            self.tokenizer = Tokenizer(model_file(folder, TOKENIZER).read_text(encoding="utf-8"))
             self._graph = Graph(model_file(folder, GRAPH), self.threads)
 
     def encode(self, passages: Sequence[Tokens], alone: bool = False) -> list[NDArray]:

@@ -21,12 +21,15 @@ _CHARACTERS_AT_ONCE = 200_000
 
 
 class Tokenizer:
-    def __init__(self, definition: str, trims_spaces: bool = False) -> None:
-        """`definition` is the text of a `tokenizer.json`. `trims_spaces` is for those whose tokens begin with one."""
-        self._trims_spaces = trims_spaces
+    def __init__(self, definition: str) -> None:
+        """`definition` is the text of a `tokenizer.json`."""
         # Text that spells a special token, such as "[PAD]", stays text.
         plain: dict[str, object] = {"added_tokens": [], "post_processor": None, "truncation": None, "padding": None}
-        self.definition = json.dumps(json.loads(definition) | plain, separators=(",", ":"))
+        settings = json.loads(definition) | plain
+        self.definition = json.dumps(settings, separators=(",", ":"))
+        self._tokens_hold_spaces = any(
+            kind in str(settings.get("pre_tokenizer")) for kind in ("ByteLevel", "Metaspace")
+        )
         self._backend = tokenizers.Tokenizer.from_str(self.definition)
 
     @classmethod
@@ -61,7 +64,7 @@ class Tokenizer:
         in_text = np.array([offset for _, offset, _ in blocks]).repeat(counts)
         starts, ends = offsets.T + in_joined
         joined = " ".join(texts)
-        if self._trims_spaces:
+        if self._tokens_hold_spaces:
             starts = np.minimum(shapes.past_spaces(joined, starts), ends)
         ends, bits = shapes.describe(joined, starts, ends, bounds[:-1][counts > 0])
         starts, ends = (np.array([starts, ends]) + (in_text - in_joined)).astype(np.int32)

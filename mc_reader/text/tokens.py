@@ -30,6 +30,11 @@ class Tokens:
         text = self.text
         return [text[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
 
+    def sentences(self) -> NDArray[np.intp]:
+        """The number of each token's sentence, from 0."""
+        starts = self.shapes & shapes.SENTENCE_START > 0
+        return starts.cumsum() - starts[0]
+
     def covering(self, start: int, end: int) -> tuple[int, int]:
         """The first and last token of the whole words that hold the characters from `start` to `end`."""
         # Given a Python int, NumPy would first widen the whole array.

@@ -28,6 +28,10 @@ _VALUE = re.compile(rf"(?<![\w%)])(?<!\w[-./])(?:{'|'.join(_KINDS.values())})")
 _LONGEST_WORD = 2000
 _WORDS_AROUND = 7
 """A value has at most as many spaces."""
+_MAY_BE_INSIDE = re.compile(
+    r"(?<=\S)(?![.,;:!?]*(?!\S))|(?<=[\d)A-Z])\s[\d(A-Z]|(?<=[\d)A-Z]\s)[\d(A-Z]|[^\\\n]{0,60}\\"
+)
+"""A quick test that most places fail."""
 
 
 def whole_values(text: str, start: int, end: int) -> tuple[int, int]:
@@ -36,6 +40,8 @@ def whole_values(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def _value_at(text: str, place: int) -> tuple[int, int]:
+    if not _MAY_BE_INSIDE.match(text, place):
+        return place, place
     before = text[max(place - _LONGEST_WORD, 0) : place].rsplit(" ", _WORDS_AROUND + 1)[-_WORDS_AROUND - 1 :]
     after = text[place : place + _LONGEST_WORD].split(" ", _WORDS_AROUND + 1)[: _WORDS_AROUND + 1]
     for value in _VALUE.finditer(text, place - len(" ".join(before)), place + len(" ".join(after))):
