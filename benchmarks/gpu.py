@@ -18,8 +18,9 @@ from benchmarks.inputs import spread, write_squad
 from benchmarks.processes import BIN, print_header, print_row
 from benchmarks.steps import RANDOM_VECTORS
 from benchmarks.stock import train_stock
-from benchmarks.transformer_training import fine_tuning_rate
+from benchmarks.transformer_training import distilbert_rate
 from mc_plugins import Reader
+from mc_plugins.compat.device import default_device
 from mc_plugins.locations import CONFIGS
 from mc_plugins.predictors.archive_network import ArchiveNetwork
 from mc_plugins.training.configs import read_config
@@ -38,7 +39,10 @@ _SHIPPED_PIECES = dict.fromkeys(
 def train(config: str, folder: Path, overrides: dict[str, Any]) -> list[dict[str, float]]:
     """Each epoch's metrics."""
     local = _SHIPPED_PIECES if config.startswith(("quick_cnn", "fast_cnn", "finetune")) else RANDOM_VECTORS
+    if config.startswith("stock"):
+        local = {key.replace("model.", "model.network.", 1): value for key, value in local.items()}
     params = read_config(config, local | overrides)
+    params.pop("folds", None)  # Cross-validation would only repeat the same steps.
     epochs = params["trainer"]["num_epochs"]
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
         launch(params, folder)
@@ -48,7 +52,7 @@ def train(config: str, folder: Path, overrides: dict[str, Any]) -> list[dict[str
 def score_difference(folder: Path, examples: list[Example]) -> tuple[int, float]:
     """How many answers are the same on the GPU and the CPU, and how far their scores are apart."""
     results = []
-    for device in (0 if torch.cuda.is_available() else -1, -1):
+    for device in (default_device(), -1):
         archive = load_archive(folder, cuda_device=device)
         results.append(
             Reader(ArchiveNetwork(archive.model, archive.validation_dataset_reader)).answer_examples(examples)
@@ -59,18 +63,19 @@ def score_difference(folder: Path, examples: list[Example]) -> tuple[int, float]
 
 def main(args: argparse.Namespace, work: Path) -> bool:
     os.environ.pop("MC_DATA", None)
-    device = torch.cuda.get_device_name() if torch.cuda.is_available() else "the CPU"
-    part = spread(read_dataset(args.train).examples, 40 if args.rehearse else 6000)
+    device = torch.cuda.get_device_name() if default_device() >= 0 else "the CPU"
+    part = spread(read_dataset(args.train).examples, 20 if args.rehearse else 6000)
     part_file = write_squad(work / "part.json", part)
     asked = spread(read_dataset(args.dev).examples, 10 if args.rehearse else 200)
     stock = len(part) / train_stock(BIN, part_file, work / "stock")
-    distilbert = fine_tuning_rate(args.distilbert, part, *((1, 4) if args.rehearse else (40, 64)))
+    distilbert = distilbert_rate(part, *((1, 4) if args.rehearse else (40, 64)))
 
     print_header(f"Training on {device}", "Questions/s", "Against stock BiDAF", "Same answers on the CPU", "Score gap")
     for name, rate in (("Stock BiDAF", stock), ("DistilBERT", distilbert)):
         print_row(name, f"{rate:,.0f}", f"{rate / stock:.1f}x", "", "")
     agree = True
-    for config in sorted(path.stem for path in CONFIGS.glob("*.jsonnet")):
+    # The transformer configs start from a model on the hub.
+    for config in sorted(path.stem for path in CONFIGS.glob("*.jsonnet") if not path.stem.startswith("transformer")):
         overrides = {"train_data_path": str(part_file), "trainer.num_epochs": 1 if args.rehearse else 2}
         if config == "fast_cnn":
             untaught = {"dataset_reader.teacher": None, "model.distillation": None}
@@ -103,12 +108,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--train", required=True, help="SQuAD's training file")
     parser.add_argument("--dev", required=True, help="SQuAD's dev file")
-    parser.add_argument("--distilbert", required=True, help="a folder with DistilBERT")
     parser.add_argument("--teacher", help="a folder with a QA model; without one, fast_cnn trains with no teacher")
     parser.add_argument("--batch-size", type=int, default=100)
     parser.add_argument("--rehearse", action="store_true")
     arguments = parser.parse_args()
-    if not (arguments.rehearse or torch.cuda.is_available()):
-        parser.error("there is no GPU; add --rehearse to try the command on the CPU")
+    if not (arguments.rehearse or default_device() >= 0):
+        parser.error("there is no GPU that torch can use; add --rehearse to try the command on the CPU")
     with tempfile.TemporaryDirectory() as scratch:
         raise SystemExit(0 if main(arguments, Path(scratch)) else "The GPU's and the CPU's scores differ.")

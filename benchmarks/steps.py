@@ -9,6 +9,7 @@ from typing import Any
 import torch
 from allennlp.commands.train import TrainModel
 
+from mc_plugins.compat.device import default_device
 from mc_plugins.modules.embedders.word_vectors import NO_VECTORS
 from mc_plugins.training.configs import read_config
 
@@ -23,7 +24,7 @@ def questions_per_second(step: Callable[[Any], object], batches: list[tuple[Any,
         began = time.perf_counter()
         for batch, _ in batches:
             step(batch)
-        if torch.cuda.is_available():
+        if default_device() >= 0:
             torch.cuda.synchronize()
         seconds.append(time.perf_counter() - began)
     return sum(count for _, count in batches) / min(seconds)

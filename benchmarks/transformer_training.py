@@ -9,21 +9,32 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoModelForQuestionAnswering, AutoTokenizer
+from transformers import AutoModelForQuestionAnswering, AutoTokenizer, DistilBertConfig, PreTrainedTokenizerFast
 
 from benchmarks.steps import questions_per_second
+from mc_plugins.compat.device import default_device
 from mc_plugins.data.squad_reader import SquadReader
 from mc_plugins.training.allocator import keep_freed_memory
+from mc_plugins.training.precision import trains_in_bf16
 from mc_reader.datasets.example import Example, Span
+from mc_reader.locations import SHIPPED_READER
 
-_DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+_DEVICE = "cpu" if default_device() < 0 else "cuda"
 Batch = dict[str, torch.Tensor]
 
 
-def fine_tuning_rate(name: str, examples: Sequence[Example], steps: int, batch_size: int) -> float:
-    """Tokenizing is not counted."""
-    batches = list(islice(_batches(AutoTokenizer.from_pretrained(name), examples, batch_size), steps))
-    step = _stepper(AutoModelForQuestionAnswering.from_pretrained(name))
+def distilbert_rate(examples: Sequence[Example], steps: int, batch_size: int) -> float:
+    """Questions a second in fine-tuning, without tokenizing. Random weights take as long, so nothing is downloaded.
+
+    The shipped reader has the word pieces of the uncased DistilBERT. Its three special tokens are left out.
+    """
+    tokenizer = PreTrainedTokenizerFast(
+        tokenizer_file=str(SHIPPED_READER / "tokenizer.json"),
+        pad_token="[PAD]",
+        model_input_names=["input_ids", "attention_mask"],
+    )
+    batches = list(islice(_batches(tokenizer, examples, batch_size), steps))
+    step = _stepper(AutoModelForQuestionAnswering.from_config(DistilBertConfig()))
     return questions_per_second(lambda batch: step(batch, 5e-5), [(each, len(each["input_ids"])) for each in batches])
 
 
@@ -72,12 +83,14 @@ def _batches(tokenizer: Any, examples: Sequence[Example], batch_size: int) -> It
 
 
 def _stepper(model: Any) -> Callable[[Batch, float], None]:
-    """Fused AdamW, fused attention and, on a GPU, bf16."""
+    """Fused AdamW, and the attention kernels and the precision that our own training gets."""
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    bf16 = trains_in_bf16("auto", torch.device(_DEVICE), model)
     optimizer = torch.optim.AdamW(model.to(_DEVICE).train().parameters(), fused=True)
 
     def step(batch: Batch, lr: float) -> None:
         optimizer.param_groups[0]["lr"] = lr
-        with torch.autocast(_DEVICE, torch.bfloat16, enabled=_DEVICE == "cuda"):
+        with torch.autocast(_DEVICE, torch.bfloat16, enabled=bf16):
             loss = model(**batch).loss
         loss.backward()
         optimizer.step()
