@@ -24,7 +24,7 @@ def blocks(content: bytes) -> Iterator[Block | Notice]:
     pages, notices = read_pages(content)
     sizes: Counter[float] = Counter()
     for piece in (piece for page in pages for piece in page.pieces):
-        sizes[round(piece.size, 1)] += len(piece.text)
+        sizes[round(piece.size, 1)] += min(len(piece.text), 60) ** 2  # Prose counts for more than cells.
     body_size = max(sizes, key=sizes.__getitem__, default=10.0)
     joiner = Joiner(piece.text for page in pages for piece in page.pieces)
     set_margins_aside(pages, body_size)

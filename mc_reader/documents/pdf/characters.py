@@ -15,10 +15,15 @@ import pypdfium2.raw as pdfium
 from mc_reader.documents.pdf.pieces import NARROWEST_SPACE, Page, Piece
 from mc_reader.documents.typography import raised
 
-# The same function, taking plain addresses: it is called for every character, and writes straight into an array.
-_get_box = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p)(
-    ctypes.cast(pdfium.FPDFText_GetLooseCharBox, ctypes.c_void_p).value or 0
-)
+
+def _with_addresses(function: Any, *arguments: Any) -> Any:
+    """The same function, taking plain addresses. That is quicker, and lets it write straight into an array."""
+    prototype = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int, *arguments)
+    return prototype(ctypes.cast(function, ctypes.c_void_p).value or 0)
+
+
+_get_box = _with_addresses(pdfium.FPDFText_GetLooseCharBox, ctypes.c_void_p)
+_is_generated = _with_addresses(pdfium.FPDFText_IsGenerated)
 _ACCENTS = dict(
     zip(
         "`\xb4\u02c6^\u02dc~\xaf\u02d8\u02d9\xa8\u02da\u02dd\u02c7\xb8\u02db",
@@ -68,7 +73,7 @@ def read_characters(handle: Any, box: Any, number: int) -> tuple[Page | None, Fr
         return None, frame
     boxes = np.zeros((len(inked), 4), np.float32)
     addresses = range(boxes.ctypes.data, boxes.ctypes.data + boxes.nbytes, 16)
-    deque(map(_get_box, repeat(ctypes.cast(handle, ctypes.c_void_p).value), inked.tolist(), addresses), 0)
+    deque(map(_get_box, repeat(fonts.address), inked.tolist(), addresses), 0)
     edges = np.stack(frame.box(*np.nan_to_num(boxes.astype(float), posinf=0, neginf=0).T))
     kept = (edges[2] >= 0) & (edges[0] <= right - left) & (edges[3] >= 0) & (edges[1] <= page.height)
     letters = list(text)
@@ -105,6 +110,7 @@ def _join_accents(text: str, letters: list[str], inked: np.ndarray, edges: np.nd
 class _Fonts:
     def __init__(self, handle: Any) -> None:
         self._handle, self._matrix, self._name = handle, pdfium.FS_MATRIX(), ctypes.create_string_buffer(128)
+        self.address = ctypes.cast(handle, ctypes.c_void_p).value
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
         self._looks: dict[bytes, tuple[bool, bool]] = {}
 
@@ -115,6 +121,10 @@ class _Fonts:
         scale, size = math.hypot(matrix.a, matrix.b), pdfium.FPDFText_GetFontSize(self._handle, index)
         size = abs(size * (matrix.a * matrix.d - matrix.b * matrix.c)) / (scale or 1)
         return (max(size, 0.01), math.atan2(matrix.b, matrix.a) * 2 / math.pi) if math.isfinite(size) else (1.0, 0.0)
+
+    def drawn(self, indexes: np.ndarray) -> np.ndarray:
+        """PDFium adds a space of its own where it sees a gap."""
+        return ~np.fromiter(map(_is_generated, repeat(self.address), indexes.tolist()), bool)
 
     def origin(self, index: int) -> tuple[float, float]:
         pdfium.FPDFText_GetCharOrigin(self._handle, index, self._x, self._y)
@@ -140,18 +150,8 @@ class _Run(NamedTuple):
 def _runs(
     letters: list[str], inked: np.ndarray, edges: np.ndarray, codes: np.ndarray, fonts: _Fonts, frame: Frame, page: int
 ) -> Iterator[_Run]:
-    left, top, right, bottom = edges
-    height = np.maximum(np.minimum((bottom - top)[1:], (bottom - top)[:-1]), 0.01)
-    gaps = np.maximum(left[1:] - right[:-1], left[:-1] - right[1:]) / height
-    wide = gaps > 0.55
-    # A justified line may have wide spaces, but then all of them are alike.
-    spaces = np.flatnonzero(gaps > NARROWEST_SPACE)
-    alike = (abs(np.diff(gaps[spaces])) < 0.04) & (abs(np.diff(bottom[spaces])) < 1) & (gaps[spaces[1:]] < 2)
-    is_word = codes[inked] > ord("9")
-    alike &= is_word[spaces[1:] + 1] | is_word[spaces[1:]]
-    wide[spaces[1:][alike]] = wide[spaces[:-1][alike]] = False
-    moved = (abs(np.diff(bottom)) > 0.2 * height) | (abs(np.diff(top)) > 0.2 * height)
-    starts = np.concatenate(([0], np.flatnonzero(wide | moved) + 1))
+    starts, apart = _starts(inked, edges, codes, fonts)
+    left, _, right, _ = edges
     lefts, rights = np.minimum.reduceat(left, starts).tolist(), np.maximum.reduceat(right, starts).tolist()
     indexes = inked.tolist()
     for order, (start, end) in enumerate(pairwise([*starts.tolist(), len(indexes)])):
@@ -173,21 +173,44 @@ def _runs(
             page=page,
             bold=bold,
             fixed_width=fixed_width,
+            apart=bool(apart[start]),
         )
         if piece.text:
             yield _Run(piece, first > 0 and letters[first - 1].isspace(), abs((turns - frame.turns + 2) % 4 - 2) < 0.1)
+
+
+def _starts(inked: np.ndarray, edges: np.ndarray, codes: np.ndarray, fonts: _Fonts) -> tuple[np.ndarray, np.ndarray]:
+    """Where the runs start, and for each character whether the gap before it is known not to be a space."""
+    left, top, right, bottom = edges
+    height = np.maximum(np.minimum((bottom - top)[1:], (bottom - top)[:-1]), 0.01)
+    gaps = np.maximum(left[1:] - right[:-1], left[:-1] - right[1:]) / height
+    cut = (gaps > 0.55) | (abs(np.diff(bottom)) > 0.2 * height) | (abs(np.diff(top)) > 0.2 * height)
+    spaces = np.flatnonzero(gaps > NARROWEST_SPACE)
+    level = abs(np.diff(bottom)[spaces]) < 0.2 * height[spaces]
+    in_line = level[1:] & level[:-1] & (abs(np.diff(bottom[spaces])) < 1)
+    # A justified line may have wide spaces, but then all of them are alike. So may the gaps in a row of figures.
+    is_word = codes[inked] > ord("9")
+    alike = in_line & (abs(np.diff(gaps[spaces])) < 0.04) & (gaps[spaces[1:]] < 2)
+    alike &= is_word[spaces[1:] + 1] | is_word[spaces[1:]]
+    cut[spaces[1:][alike]] = cut[spaces[:-1][alike]] = False
+    # Where spaces are drawn as characters, a gap without one parts two cells, however narrow it is.
+    apart = np.zeros(len(inked), bool)
+    if len(spaces) and 3 * fonts.drawn(inked[spaces[:: len(spaces) // 40 + 1]] + 1).mean() > 1:
+        blank = inked[spaces + 1] - inked[spaces] > 1
+        drawn = fonts.drawn(inked[spaces] + 1)
+        drawn[~drawn] = fonts.drawn(inked[spaces[~drawn] + 1] - 1)
+        telling = gaps[spaces] > 0.3
+        telling[1:] |= in_line & drawn[:-1]
+        telling[:-1] |= in_line & drawn[1:]
+        apart[spaces[blank & ~drawn & telling] + 1] = True
+    return np.concatenate(([0], np.flatnonzero(cut | apart[1:]) + 1)), apart
 
 
 def _add_pieces(page: Page, runs: Iterator[_Run]) -> None:
     was_upright = True
     for piece, spaced, upright in runs:
         last = page.pieces[-1] if page.pieces else None
-        if (
-            upright
-            and last
-            and abs(last.baseline - piece.baseline) < 0.6 * max(last.size, piece.size)
-            and last.reaches(piece)
-        ):
+        if upright and last and _is_next(last, piece):
             _append(last, piece)
         elif upright:
             piece.order = len(page.pieces)
@@ -198,6 +221,12 @@ def _add_pieces(page: Page, runs: Iterator[_Run]) -> None:
             page.asides[-1].extend(piece, spaced)
             page.asides[-1].baseline = piece.baseline
         was_upright = upright
+
+
+def _is_next(last: Piece, piece: Piece) -> bool:
+    shift, (small, large) = abs(last.baseline - piece.baseline), sorted((last.size, piece.size))
+    is_beside = shift < 0.2 * small or (shift < 0.6 * large and piece.left > last.right - large)
+    return is_beside and last.reaches(piece)
 
 
 def _distance(last: Piece, piece: Piece) -> float:

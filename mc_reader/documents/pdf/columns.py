@@ -1,7 +1,8 @@
 """Parts a page into its columns, in reading order."""
 
 from collections import Counter
-from itertools import groupby, pairwise
+from collections.abc import Iterator
+from itertools import accumulate, groupby, islice, pairwise
 from operator import attrgetter
 
 from mc_reader.documents.pdf.pieces import Line, Piece, closed_up, lines_of
@@ -9,6 +10,7 @@ from mc_reader.documents.pdf.pieces import Line, Piece, closed_up, lines_of
 _DEEPEST = 6
 _GUTTERS_TRIED = 6
 _NARROWEST = 6  # In ems.
+_TALLEST_ROW = 4  # In lines.
 
 
 def columns(pieces: list[Piece], depth: int = 0) -> list[list[Line]]:
@@ -34,18 +36,32 @@ def _splits(lines: list[Line], gutter: float) -> list[tuple[int, int, float]]:
     for crossed, run in groupby(lines, lambda line: any(piece.left < gutter < piece.right for piece in line)):
         end = start + len(list(run))
         if not crossed and end - start > 1:
-            # The short last line of a paragraph that spans the page is not part of the columns below it.
-            first = start + (start > 0 and _ends_what_is_above(*lines[start - 1 : start + 2], gutter))
-            if _are_columns(*_sides(lines[first:end], gutter)):
-                splits.append((first, end, gutter))
+            found = list(_drawn_as_columns(lines, start, end, gutter))
+            if not found and _are_columns(*_sides(lines[start:end], gutter)):
+                found = [(start, end)]
+            splits += [(first, last, gutter) for first, last in found]
         start = end
     return splits
 
 
-def _ends_what_is_above(above: Line, line: Line, below: Line, gutter: float) -> bool:
-    return (
-        line[-1].left < gutter and 1.2 * (line[0].baseline - above[0].baseline) < below[0].baseline - line[0].baseline
-    )
+def _drawn_as_columns(lines: list[Line], start: int, end: int, gutter: float) -> Iterator[tuple[int, int]]:
+    """Cuts the lines into bands that were drawn one after the other. Columns are one band, and a table is many."""
+    latest = list(accumulate((max(piece.order for piece in line) for line in lines[start:end]), max))
+    earliest = list(accumulate((min(piece.order for piece in line) for line in reversed(lines[start:end])), min))[::-1]
+    cuts = [start + index for index in range(1, end - start) if latest[index - 1] < earliest[index]]
+    bands = [(*band, *_sides(lines[slice(*band)], gutter)) for band in pairwise([start, *cuts, end])]
+    for index, (first, last, left, right) in enumerate(bands):
+        if not (left and right):
+            continue
+        edge = min(right, key=attrgetter("left"))
+        near = bands[max(index - 2, 0) : index] + bands[index + 1 : index + 3]
+        is_row = any(
+            band[2] and piece.left < edge.right and edge.left < piece.right for band in near for piece in band[3]
+        )
+        is_prose = all(len(side) > _TALLEST_ROW and _runs_on(lines_of(side)) for side in (left, right))
+        if (is_prose or not is_row) and _are_columns(left, right):
+            # The right column may run on below the left one.
+            yield first, next((band[0] for band in islice(bands, index + 1, None) if band[2]), end)
 
 
 def _sides(lines: list[Line], gutter: float) -> tuple[list[Piece], list[Piece]]:
@@ -61,6 +77,8 @@ def _are_columns(left: list[Piece], right: list[Piece]) -> bool:
     drawn = [id(piece) in on_left for piece in sorted(left + right, key=attrgetter("order"))]
     switches = sum(this != following for this, following in pairwise(drawn))
     left_lines, right_lines = lines_of(left), lines_of(right)
+    if len(left_lines) < 2 or len(right_lines) < 2:
+        return False
     if _runs_on(left_lines) and _runs_on(right_lines):
         shorter = min(len(left_lines), len(right_lines))
         return switches <= 1 + shorter // 4 or (shorter > 2 and switches >= 1.6 * shorter)

@@ -3,13 +3,15 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from operator import attrgetter
+from itertools import pairwise
+from operator import attrgetter, itemgetter
 
 from mc_reader.documents.pdf.pieces import Line, Piece, closed_up
 
 _WIDEST_ROW_GAP = 3.6  # In ems, between baselines.
 _WRAPPED = 1.55
 _MOST_COLUMNS = 200
+_HEADER_LINES = 3
 Stretch = tuple[float, float]
 
 
@@ -23,10 +25,11 @@ class Grid:
 def grids_and_lines(lines: list[Line]) -> Iterator[Grid | list[Line]]:
     done = index = 0
     while index < len(lines):
-        if not 1 < len(lines[index]) <= _MOST_COLUMNS:
+        if not 1 < len(lines[index]) <= _MOST_COLUMNS or _is_contents(lines[index]):
             index += 1
             continue
         start, end, columns = _extent(lines, index, done)
+        columns = _under_their_headers(lines[start:end], _below_headers(lines[start:end], columns))
         rows = _rows(lines[start:end], columns)
         if sum(len(row) > 1 for row in rows) > 1 or (len(rows) == 1 < end - start):
             if done < start:
@@ -45,7 +48,7 @@ def _extent(lines: list[Line], index: int, earliest: int) -> tuple[int, int, lis
         line = lines[end]
         if len(line) == 1 and _gap(lines[end - 1], line) > _WRAPPED and _is_heading(line[0], lines[index][0]):
             break
-        if (widened := _widened(columns, line)) is None:
+        if _is_contents(line) or (widened := _widened(columns, line)) is None:
             break
         columns, end = widened, end + 1
         if len(line) > 1 or (end - 2 == last_wide and _is_in_cell(line, lines[end - 2], columns)):
@@ -56,8 +59,47 @@ def _extent(lines: list[Line], index: int, earliest: int) -> tuple[int, int, lis
     return start, last_wide + 1, settled
 
 
+def _below_headers(lines: list[Line], columns: list[Stretch]) -> list[Stretch]:
+    """A header that spans several columns must not make them one."""
+    body = _merged([(piece.left, piece.right) for line in lines[_HEADER_LINES:] for piece in line])
+    if sum(len(line) > len(columns) for line in lines[_HEADER_LINES:]) < 2 or len(body) <= len(columns):
+        return columns
+    return _merged(
+        body + [(left, right) for left, right in columns if not any(a < right and left < b for a, b in body)]
+    )
+
+
+def _under_their_headers(lines: list[Line], columns: list[Stretch]) -> list[Stretch]:
+    """A centred header need not lie above any of its column's short values."""
+    header = max(lines[:_HEADER_LINES], key=len)
+    named = {_column(piece, columns) for line in lines[: lines.index(header) + 1] for piece in line}
+    filled = {_column(piece, columns) for line in lines[lines.index(header) + 1 :] for piece in line}
+    bridges = []
+    for index in sorted(named - filled):
+        left, right = columns[index]
+        if beside := [columns[other] for other in (index - 1, index + 1) if other in filled - named]:
+            nearest = min(beside, key=lambda other: max(other[0] - right, left - other[1]))
+            bridges.append((min(left, nearest[0]), max(right, nearest[1])))
+            named.add(columns.index(nearest))
+    return _merged(columns + bridges)
+
+
+def _merged(stretches: list[Stretch]) -> list[Stretch]:
+    merged: list[Stretch] = []
+    for left, right in sorted(stretches):
+        if merged and left < merged[-1][1] + 1:
+            merged[-1] = (merged[-1][0], max(merged[-1][1], right))
+        else:
+            merged.append((left, right))
+    return merged
+
+
 def _gap(above: Line, below: Line) -> float:
     return (below[0].baseline - above[0].baseline) / max(above[0].size, below[0].size)
+
+
+def _is_contents(line: Line) -> bool:
+    return any(piece.has_leader for piece in line)
 
 
 def _is_heading(piece: Piece, beside: Piece) -> bool:
@@ -76,19 +118,27 @@ def _starts_cell(line: Line, below: Line, columns: list[Stretch]) -> bool:
 
 def _widened(columns: list[Stretch], line: Line) -> list[Stretch] | None:
     """The columns with the line's pieces added, or `None` if that closes too many of the gaps between them."""
-    merged: list[Stretch] = []
-    for left, right in sorted([*columns, *((piece.left, piece.right) for piece in line)]):
-        if merged and left < merged[-1][1] + 1:
-            merged[-1] = (merged[-1][0], max(merged[-1][1], right))
-        else:
-            merged.append((left, right))
+    merged = _merged([*columns, *((piece.left, piece.right) for piece in line)])
     lost = len(columns) - len({bisect_right(merged, (left, float("inf"))) for left, _ in columns})
-    crowded = len(line) - len({_column(piece, merged) for piece in line})
+    gaps = [(last, piece) for last, piece in pairwise(line) if piece.left - last.right > 0.5 * piece.size]
+    crowded = sum(_column(last, merged) == _column(piece, merged) for last, piece in gaps)
     return None if lost or 2 * crowded >= len(line) > 1 or len(merged) > _MOST_COLUMNS else merged
 
 
 def _column(piece: Piece, columns: list[Stretch]) -> int:
-    return max(bisect_right(columns, (piece.left, float("inf"))) - 1, 0)
+    """The first that it overlaps."""
+    return min(bisect_right(columns, piece.left, key=itemgetter(1)), len(columns) - 1)
+
+
+def _unless_drawn_by_column(cells: list[tuple[list[Piece], int]], height: int) -> Iterator[tuple[list[Piece], int]]:
+    """Such a column looks like one cell, but there are more like it, or a row starts beside each of its lines."""
+    all_tall = sum(len(cell) >= max(0.6 * height, 3) for cell, _ in cells) > 1
+    tops = {round(cell[0].baseline) + shift for cell, _ in cells for shift in (-1, 0, 1)}
+    for cell, column in cells:
+        if all_tall or (len(cell) > 2 and all(round(piece.baseline) in tops for piece in cell)):
+            yield from (([piece], column) for piece in cell)
+        else:
+            yield cell, column
 
 
 def _rows(lines: list[Line], columns: list[Stretch]) -> list[dict[int, list[Piece]]]:
@@ -106,8 +156,7 @@ def _rows(lines: list[Line], columns: list[Stretch]) -> list[dict[int, list[Piec
             cells[-1][0].append(piece)
         else:
             cells.append(([piece], column))
-    if sum(len(cell) >= max(len(lines) - 1, 3) for cell, _ in cells) > 1:  # It was drawn by columns.
-        cells = [([piece], column) for piece, column in placed]
+    cells = list(_unless_drawn_by_column(cells, len(lines)))
     rows: list[dict[int, list[Piece]]] = []
     bottom = 0.0
     for cell, column in sorted(cells, key=lambda pair: (round(pair[0][0].baseline), pair[1])):

@@ -47,7 +47,7 @@ class Joiner:
         tail, word = text[-200:], following.partition(" ")[0]
         if tail[-1:] in "/.-" and _ADDRESS.search(tail) and (tail[-1] == "-" or re.search(r"\w[/.]\w|\w/\W?$", word)):
             return text
-        if re.search(r"\S[\u2013\u2014]$", tail[-2:]):
+        if re.search(r"\S[\u2013\u2014@]$", tail[-2:]):
             return text
         if not re.search(r"\S-$", tail[-2:]) or word in ("and", "or"):  # As in "pre- and post-war".
             return f"{text} " if text else ""

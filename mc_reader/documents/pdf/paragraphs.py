@@ -1,17 +1,19 @@
 """Groups a column's lines into paragraphs."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from mc_reader.documents.lines import ends_sentence
+from mc_reader.documents.lines import ends_sentence, runs_on
 from mc_reader.documents.pdf.pieces import Line, Piece, closed_up
 from mc_reader.documents.typography import BULLET, NUMBERING, is_filled_field
 
 _FAR_APART = 2.5  # In ems. Such pieces of one line are separate texts, such as an address and a date.
 _NARROWEST_PROSE = 16
+_DISPLAY_SIZE = 28  # Titles are broken wherever it looks best.
 
 
 @dataclass(slots=True, kw_only=True)
@@ -28,6 +30,8 @@ class Paragraph:
 
 def paragraphs(lines: list[Line], column: list[Line], opens_column: bool) -> Iterator[Paragraph]:
     margin = max(line[-1].right for line in column)
+    prose = sorted(line[-1].right - line[0].left for line in column if _is_prose(line[0].text))
+    shortest = 0.6 * prose[len(prose) // 2] if len(prose) > 2 else math.inf
     pieces = [piece for line in lines for piece in _texts(line)]
     steps = Counter(round(_step(*pair), 1) for pair in pairwise(pieces) if pair[1].text[0].islower())
     usual = min(max(max(steps, key=steps.__getitem__, default=1.3), 1.0), 2.6)
@@ -35,12 +39,15 @@ def paragraphs(lines: list[Line], column: list[Line], opens_column: bool) -> Ite
     for last, piece in pairwise(pieces):
         # A quotation or a box has a margin of its own, which the lines so far show.
         edge = margin if len(current.lines) < 2 else max(piece.right, *(each.right for each in current.lines[-3:]))
-        if 0.5 < _step(last, piece) <= 1.2 * usual + 0.05 and carries_on(current, piece, _is_full(last, piece, edge)):
+        slack = 1.5 if piece.text[0].islower() and not ends_sentence(last.text) else 1.25
+        if 0.5 < _step(last, piece) <= slack * usual and carries_on(
+            current, piece, _is_full(last, piece, edge, shortest)
+        ):
             current.lines.append(piece)
         else:
             yield current
             current = Paragraph(lines=[piece])
-    current.fills_last_line = _is_full(pieces[-1], pieces[-1], margin)
+    current.fills_last_line = _is_full(pieces[-1], pieces[-1], margin, shortest)
     yield current
 
 
@@ -61,9 +68,17 @@ def carries_on(paragraph: Paragraph, piece: Piece, after_full_line: bool) -> boo
         return False
     if is_filled_field(piece.text) and (ended or is_filled_field(paragraph.lines[0].text)):
         return False
+    if (
+        len(paragraph.lines) > 1
+        and piece.baseline > last.baseline
+        and piece.left - last.left > 0.7 * piece.size
+        and abs(piece.right - last.right + piece.left - last.left) > 2
+    ):
+        return False  # It is indented, and not because it is centred.
     if ended:
-        is_indented = len(paragraph.lines) > 1 and piece.left - last.left > 0.7 * piece.size
-        return after_full_line and not is_indented
+        return after_full_line
+    if piece.size >= _DISPLAY_SIZE or runs_on(last.text, piece.text, width=0):
+        return True
     return after_full_line or (
         _is_prose(last.text) and not is_filled_field(last.text) and re.search(r"[a-z\d][.,;]", piece.text) is not None
     )
@@ -73,9 +88,8 @@ def _texts(line: Line) -> Iterator[Piece]:
     start = 0
     for index, (last, piece) in enumerate(pairwise(line), 1):
         is_label = last.text.endswith(":") or last.has_leader or (index == 1 and len(last.text) < 5)
-        if (piece.left - last.right > _FAR_APART * piece.size and not is_label) or (
-            start < index - 1 and piece.text.endswith(":")
-        ):
+        is_far = piece.left - last.right > _FAR_APART * piece.size and not (is_label or piece.text[0].islower())
+        if is_far or (start < index - 1 and piece.text.endswith(":")):
             yield from closed_up(line[start:index], wholly=True)
             start = index
     yield from closed_up(line[start:], wholly=True)
@@ -85,11 +99,11 @@ def _step(last: Piece, piece: Piece) -> float:
     return (piece.baseline - last.baseline) / max(last.size, piece.size)
 
 
-def _is_full(line: Piece, following: Piece, margin: float) -> bool:
+def _is_full(line: Piece, following: Piece, margin: float, shortest: float) -> bool:
     """Whether the next line's first word would not have fitted. The longest line of an address is not full."""
     word = following.text.partition(" ")[0]
     width = (following.right - following.left) * (len(word) + 1) / len(following.text)
-    is_long = line.right - line.left >= _NARROWEST_PROSE * line.size or _is_prose(line.text) or line.bold
+    is_long = line.right - line.left >= min(shortest, _NARROWEST_PROSE * line.size) or _is_prose(line.text) or line.bold
     return is_long and line.right + width + 1.5 * line.size > margin
 
 

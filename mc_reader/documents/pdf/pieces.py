@@ -12,6 +12,7 @@ WIDEST_SPACE = 0.8
 NARROWEST_SPACE = 0.15
 _AFTER_SENTENCE = 1.5
 _AFTER_MARKER = 4.0
+_MARKER = re.compile(f"o|{NUMBERING.pattern}")
 _LEADER = re.compile(r"(?:[.\u2026\u00b7] ?){5,}")
 
 
@@ -29,6 +30,8 @@ class Piece:
     """Counts the pieces of a page as they are drawn."""
     bold: bool = False
     fixed_width: bool = False
+    apart: bool = False
+    """Whether the gap before it is known not to be a space."""
 
     def extend(self, other: "Piece", spaced: bool) -> None:
         if len(other.text) > len(self.text):
@@ -40,14 +43,20 @@ class Piece:
         self.text += " " * spaced + other.text
         self.left, self.right = min(self.left, other.left), max(self.right, other.right)
 
-    def reaches(self, other: "Piece") -> bool:
+    def reaches(self, other: "Piece", in_list: bool = False) -> bool:
         """Whether the gap to `other`, further on the line, is no more than a space or a list's indent."""
         gap = max(other.left - self.right, self.left - other.right) / max(self.size, other.size)
-        if gap <= WIDEST_SPACE:
+        if gap <= (NARROWEST_SPACE if other.apart else WIDEST_SPACE):
             return True
-        if len(self.text) < 10 and (BULLET.fullmatch(self.text) or self.text == "o" or NUMBERING.fullmatch(self.text)):
-            return gap <= _AFTER_MARKER and not other.text[0].isdigit()
-        return gap <= _AFTER_SENTENCE and self.text[-1] in ".,;?!" and " " in self.text and other.text[0].isalpha()
+        if len(self.text) < 10 and (BULLET.fullmatch(self.text) or (in_list and _MARKER.fullmatch(self.text))):
+            return gap <= _AFTER_MARKER and (in_list or not other.text[0].isdigit())
+        return (
+            not other.apart
+            and gap <= _AFTER_SENTENCE
+            and self.text[-1] in ".,;?!"
+            and " " in self.text
+            and other.text[0].isalpha()
+        )
 
     @property
     def has_leader(self) -> bool:
@@ -95,7 +104,7 @@ def closed_up(line: Line, wholly: bool = False) -> Line:
     closed = line[:1]
     for piece in line[1:]:
         last = closed[-1]
-        if wholly or last.reaches(piece):
+        if wholly or last.reaches(piece, in_list=len(line) == 2):
             closed[-1] = replace(last)
             closed[-1].extend(piece, abs(piece.left - last.right) > NARROWEST_SPACE * piece.size)
         else:

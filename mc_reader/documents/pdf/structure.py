@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from mc_reader.documents.blocks import Block, Span, tidy
 from mc_reader.documents.lines import ends_sentence
@@ -9,7 +10,7 @@ from mc_reader.documents.pdf.grids import Grid
 from mc_reader.documents.pdf.hyphens import Joiner
 from mc_reader.documents.pdf.paragraphs import Paragraph, carries_on
 from mc_reader.documents.pdf.pieces import Piece
-from mc_reader.documents.tables import Row, table_blocks
+from mc_reader.documents.tables import Cell, Row, table_blocks
 from mc_reader.documents.typography import NUMBERING, is_filled_field, line_block
 
 Part = Paragraph | Grid
@@ -17,6 +18,7 @@ _LARGER = 1.12
 _LONGEST_HEADING = 150
 _LONGEST_BOLD_HEADING = 80
 _MOST_FOOTNOTES = 40
+_FIGURE = re.compile(r"(?!(?:19|20)\d\d$)[\W\d]+")
 _SECTION = re.compile(r"(?:[A-Z]|\d+)(?:\.\d+)+")
 
 
@@ -108,7 +110,11 @@ def _rank(paragraph: Paragraph, body_size: float) -> tuple[float, int] | None:
     if paragraph.size >= _LARGER * body_size:
         is_heading = not is_sentence and (stands_out or not is_filled_field(text) or paragraph.size >= 1.4 * body_size)
     else:
-        is_heading = stands_out and paragraph.size > 0.95 * body_size and len(text) <= _LONGEST_BOLD_HEADING
+        is_heading = (
+            stands_out
+            and paragraph.size > (0.75 if text.isupper() else 0.95) * body_size
+            and len(text) <= _LONGEST_BOLD_HEADING
+        )
         is_heading = is_heading and not is_sentence and not is_filled_field(text)
     section = _SECTION.match(text)
     return (-round(paragraph.size), section[0].count(".") if section else 0) if is_heading else None
@@ -119,16 +125,32 @@ def _is_bold(row: dict[int, list[Piece]]) -> bool:
 
 
 def _grid_blocks(grid: Grid, joiner: Joiner) -> Iterator[Block]:
-    rows = []
-    for index, row in enumerate(grid.rows):
-        texts = [joiner.joined(row[column])[0] if column in row else "" for column in range(max(row) + 1)]
-        rows.append((texts, next(iter(row.values()))[0].page, index == 0 and _is_bold(row)))
-    filled = [(list(filter(None, texts)), page) for texts, page, _ in rows]
-    if all(_are_fields(texts) for texts, _ in filled if len(texts) > 1):
-        for texts, page in filled:
-            yield from (line_block(text, page) for text in re.sub(":\t", ": ", "\t".join(texts)).split("\t"))
-    else:
-        yield from table_blocks(Row(cells=texts, number=page, header=header) for texts, page, header in rows)
+    rows = [Row(cells=list(_cells(row, grid, joiner)), number=next(iter(row.values()))[0].page) for row in grid.rows]
+    texts = [[cell.text for cell in row.cells if isinstance(cell, Cell)] for row in rows]
+    if all(_are_fields(row) for row in texts if len(row) > 1):
+        for row, cells in zip(rows, texts, strict=True):
+            yield from (line_block(text, row.number) for text in "\t".join(cells).replace(":\t", ": ").split("\t"))
+        return
+    rows[0].header = _is_bold(grid.rows[0])
+    # Headers of groups of columns have the columns' own headers below them.
+    if (
+        len(rows) > 2
+        and len(texts[0]) < len(texts[1])
+        and 0 not in grid.rows[0]
+        and not any(map(_FIGURE.fullmatch, texts[1]))
+    ):
+        rows[0].header = rows[1].header = True
+    yield from table_blocks(rows)
+
+
+def _cells(row: dict[int, list[Piece]], grid: Grid, joiner: Joiner) -> Iterator[Cell | str]:
+    column = 0
+    for own, following in pairwise([*sorted(row), len(grid.columns)]):
+        right = max(piece.right for piece in row[own])
+        width = 1 + sum(left < right for left, _ in grid.columns[own + 1 : following])
+        yield from [""] * (own - column)
+        yield Cell(joiner.joined(row[own])[0], width)
+        column = own + width
 
 
 def _are_fields(texts: list[str]) -> bool:
