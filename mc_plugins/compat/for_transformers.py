@@ -12,7 +12,6 @@ import torch
 
 from mc_plugins.compat import carried
 
-_SAFETENSORS = "model.safetensors"
 _FORMER_BUFFER = re.compile(r"(^|\.)(position_ids|attn\.bias|attn\.masked_bias)$")
 """Constants that transformers 4 saved among the weights."""
 
@@ -65,6 +64,14 @@ def _with_special_tokens(tokenizer: Any, *sequences: list[int]) -> list[int]:
     for token, owner in zip(template["input_ids"], template.sequence_ids(), strict=True):
         ids += [token] if owner is None else waiting.pop(owner, [])
     return ids
+
+
+def name_the_masking_share(collators: ModuleType) -> None:
+    """The collator's third argument is now another one."""
+    stock = collators.DataCollatorForLanguageModeling
+    vars(collators)["DataCollatorForLanguageModeling"] = lambda tokenizer, mlm, share: stock(
+        tokenizer, mlm=mlm, mlm_probability=share
+    )
 
 
 def skip_former_buffers(models: ModuleType) -> None:
@@ -121,6 +128,6 @@ def _weights(model_name: str) -> str | None:
     from transformers.utils import cached_file
 
     try:
-        return cached_file(model_name, _SAFETENSORS)
+        return cached_file(model_name, "pytorch_model.bin")  # First, as some conversions have lost the pooler.
     except OSError:
-        return cached_file(model_name, "pytorch_model.bin")
+        return cached_file(model_name, "model.safetensors")

@@ -166,6 +166,7 @@ PATCHES: dict[str, list[Callable[[ModuleType], None]]] = {
         for_testing.keep_running_statistics,
     ],
     "allennlp.common.util": [for_torch.numbers_mean_cuda],
+    "allennlp.data.data_loaders.data_collator": [for_transformers.name_the_masking_share],
     "allennlp.data.data_loaders.multiprocess_data_loader": [_let_the_loader_spawn],
     "allennlp.models.archival": [
         _safe_and_quick_archives,

@@ -39,8 +39,13 @@ def cached_path(location: Any, extract_archive: bool = False, **options: Any) ->
 
 
 def file_lock(path: str, timeout: float = -1, read_only_ok: bool = False) -> AbstractContextManager:
-    """`cached_path`'s lock, without that import: every vocabulary is read under one."""
-    if read_only_ok and not os.access(Path(path).parent, os.W_OK):
+    """Every vocabulary is read under a lock named `.lock`, which needs no `cached_path` and may be read-only."""
+    lock = Path(path)
+    if lock.name != ".lock":
+        from cached_path.file_lock import FileLock
+
+        return FileLock(path, timeout, read_only_ok)
+    if read_only_ok and not os.access(lock if lock.exists() else lock.parent, os.W_OK):
         return nullcontext()
     return filelock.FileLock(path, timeout)
 

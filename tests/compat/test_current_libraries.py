@@ -10,6 +10,7 @@ from allennlp.common.checks import ConfigurationError, check_for_gpu
 from allennlp.common.file_utils import TensorCache
 from allennlp.data import DatasetReader, Token, Vocabulary
 from allennlp.data.data_loaders import MultiProcessDataLoader
+from allennlp.data.data_loaders.data_collator import LanguageModelingDataCollator
 from allennlp.data.token_indexers import PretrainedTransformerIndexer
 from allennlp.data.tokenizers import PretrainedTransformerTokenizer
 from allennlp.models import Model
@@ -41,6 +42,14 @@ def test_each_fold_of_a_long_text_gets_its_special_tokens(bert):
     assert indexed["token_ids"] == [2, 11, 12, 13, 3, 2, 14, 15, 3]
 
 
+def test_the_language_model_collator_masks_the_share_that_it_is_given(few_words):
+    batch = {"source": {"tokens": {"token_ids": torch.full((20, 100), 6)}}}
+    labels = LanguageModelingDataCollator(few_words, mlm_probability=0.4).process_tokens(batch)["source"]["tokens"][
+        "labels"
+    ]
+    assert (labels == 6).float().mean() == pytest.approx(0.4, abs=0.05)
+
+
 def test_reinit_modules_draws_new_weights_for_those_layers_alone(bert):
     kept, drawn = (cached_transformers.get(bert, True, reinit_modules=count).encoder.layer for count in (None, 1))
     same = [torch.equal(a.output.dense.weight, b.output.dense.weight) for a, b in zip(kept, drawn, strict=True)]
@@ -66,10 +75,15 @@ def test_weights_with_the_constants_that_transformers_4_saved_still_load(bert):
     assert model.load_state_dict(model.state_dict() | former, strict=False).unexpected_keys == ["other"]
 
 
-def test_the_srl_reader_splits_words_into_pieces(tmp_path):
+@pytest.fixture
+def few_words(tmp_path):
     (tmp_path / "vocab.txt").write_text("[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\nAda\nmill\n##ed\na\nb\n")
     (tmp_path / "config.json").write_text('{"model_type": "bert"}')
-    reader = DatasetReader.from_params(Params({"type": "srl", "bert_model_name": str(tmp_path)}))
+    return str(tmp_path)
+
+
+def test_the_srl_reader_splits_words_into_pieces(few_words):
+    reader = DatasetReader.from_params(Params({"type": "srl", "bert_model_name": few_words}))
     tokens = reader.text_to_instance([Token("Ada"), Token("milled")], [0, 1])["tokens"].tokens
     assert [(token.text, token.text_id) for token in tokens[1:-1]] == [("Ada", 5), ("mill", 6), ("##ed", 7)]
 
