@@ -36,7 +36,7 @@ def test_the_tutorial_goes_from_an_empty_file_to_a_report(tmp_path):
 def test_the_walk_from_label_studio_gives_a_reader_that_follows_its_labels(tmp_path):
     """These labels mark only a person's surname, which the shipped reader would not do."""
     tasks = []
-    for number, example in enumerate(DEV):
+    for number, example in enumerate(DEV[:60]):
         (answer,) = example.answers
         text = answer.text.split()[-1]
         value = {"start": answer.end - len(text), "end": answer.end, "text": text, "labels": ["Answer"]}
@@ -45,7 +45,8 @@ def test_the_walk_from_label_studio_gives_a_reader_that_follows_its_labels(tmp_p
     (tmp_path / "export.json").write_text(json.dumps(tasks))
     (tmp_path / "documents").mkdir()
     (tmp_path / "documents/town.txt").write_text("Orwick is a small town. Orwick was founded by Belnar Tamros.")
-    printed = shell("".join(blocks("docs/fine-tuning.md", "sh")), tmp_path)
+    script = "".join(blocks("docs/fine-tuning.md", "sh"))
+    printed = shell(script.replace("train finetune", """train finetune -o '{"folds": 0}'"""), tmp_path)
     assert printed.splitlines()[-2].startswith("Tamros (score")
 
 

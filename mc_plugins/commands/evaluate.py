@@ -3,6 +3,7 @@
 import argparse
 import json
 import logging
+import re
 import sys
 from contextlib import ExitStack
 from typing import Any
@@ -20,10 +21,12 @@ from mc_reader.commands.asking import add_declining_arguments
 from mc_reader.commands.evaluation import Evaluation, add_evaluation_arguments
 from mc_reader.commands.output import check_not_an_input
 from mc_reader.datasets.dataset import Dataset
+from mc_reader.datasets.fields import why_unusable
 from mc_reader.datasets.splits import HOLDOUT, split_path
 from mc_reader.errors import InputError
 from mc_reader.reading.options import Options
 
+_LINE_END = re.compile(r"[\r\n]")
 logger = logging.getLogger(__name__)
 
 
@@ -42,14 +45,14 @@ class Evaluate(evaluate.Evaluate):
 
 
 def _evaluate(args: argparse.Namespace) -> None:
-    from mc_plugins.metrics.span_metrics import SpanMetrics
+    from mc_plugins.models.span_model import SpanModel
 
     inputs = [path for given in args.input_file for path in _listed(given)]
     model_files = list(filter(None, (args.archive_file, args.weights_file)))
     for output in (*_listed(args.output_file), *_listed(args.predictions_output_file)):
         check_not_an_input(output, *model_files, *inputs)
     archive = evaluate.load_archive(args.archive_file, args.cuda_device, args.overrides, args.weights_file)
-    if isinstance(getattr(archive.model, "metrics", None), SpanMetrics) and args.auto_names == "NONE":
+    if isinstance(archive.model, SpanModel) and args.auto_names == "NONE":
         outputs = _listed(args.output_file)
         evaluation = Evaluation(inputs, outputs=outputs, predictions=args.predictions, other_inputs=model_files)
         _evaluate_spans(archive, evaluation, args)
@@ -80,6 +83,7 @@ def _evaluate_spans(archive: Any, evaluation: Evaluation, args: argparse.Namespa
         dataset = Dataset([row.example for row in rows.values()], version_2=any(r.version_2 for r in rows.values()))
         outcomes = model.metrics.last_outcomes
         answers = {each.id: rows[each.id].example.passage[each.start : each.end] for each in outcomes}
+        answers |= _answers_on_documents(archive, dataset, model.metrics.options)
         evaluation.add(name, dataset, answers, metrics)
     # A program that reads the standard output for one file's figures gets them as AllenNLP prints them.
     is_piped = len(evaluation.paths) == 1 and not sys.stdout.isatty()
@@ -88,6 +92,18 @@ def _evaluate_spans(archive: Any, evaluation: Evaluation, args: argparse.Namespa
     if args.json or is_piped:
         print(evaluation.json())
     evaluation.save()
+
+
+def _answers_on_documents(archive: Any, dataset: Dataset, options: Options) -> dict[str, str]:
+    """The data loader reads a long text, or one of several lines, otherwise than a `Reader` does."""
+    from mc_plugins.predictors.archive_network import ArchiveNetwork
+    from mc_reader.reading.reader import Reader
+    from mc_reader.retrieval.retriever import SHORT_TEXT
+
+    documents = [each for each in dataset.examples if len(each.passage) > SHORT_TEXT or _LINE_END.search(each.passage)]
+    documents = [each for each in documents if not (each.passages or why_unusable(each.passage, each.question))]
+    reader = Reader(ArchiveNetwork(archive.model, archive.validation_dataset_reader))
+    return {result["id"]: result["answer"] for result in reader.answer_examples(documents, options)}
 
 
 def _loader(archive: Any, path: str, args: argparse.Namespace) -> DataLoader:

@@ -13,6 +13,7 @@ from mc_plugins.data.rows import Row
 from mc_plugins.data.sources import Source, read_sources
 from mc_reader.datasets.dataset import Dataset
 from mc_reader.datasets.example import Example
+from mc_reader.datasets.joined import as_blocks
 from mc_reader.text.tokenizer import Tokenizer
 from mc_reader.text.tokens import Tokens
 from mc_reader.text.windowed_text import WindowedText
@@ -67,7 +68,9 @@ class Corpus:
         windowing: Windowing,
         max_windows: int | None,
         max_questions: int | None,
+        blocks: bool = False,
     ) -> None:
+        self._blocks = blocks
         self.tokenizer, self._windowing, self._max_windows = tokenizer, windowing, max_windows
         self._texts: dict[str, WindowedText] = {}
         self.files = [
@@ -88,11 +91,13 @@ class Corpus:
         return [question.rows[0][0].example for file in self.files for question in file.questions]
 
     def _file(self, source: Source, dataset: Dataset, among_several: bool) -> File:
-        examples = dataset.examples
+        examples = as_blocks(dataset.examples) if self._blocks else dataset.examples
         if among_several:
             examples = [replace(example, id=f"{source.name}: {example.id}") for example in examples]
-        new = dict.fromkeys(example.passage for example in examples if example.passage not in self._texts)
-        self._texts |= {tokens.text: WindowedText(tokens, self._windowing) for tokens in self.tokenizer(list(new))}
+        new = {example.passage: example.passages for example in examples if example.passage not in self._texts}
+        for tokens, passages in zip(self.tokenizer(list(new)), new.values(), strict=True):
+            windowed = partial(WindowedText.of_joined, passages=passages) if passages else WindowedText
+            self._texts[tokens.text] = windowed(tokens, self._windowing)
         blank = partial(Row, version_2=dataset.version_2, file=source.name * among_several, labelled=source.labelled)
         asked = zip(examples, self.tokenizer.questions([example.question for example in examples]), strict=True)
         questions = [

@@ -38,7 +38,8 @@ class SquadReader(DatasetReader):
     `distractor_share` of the questions also get a like paragraph to compete with. `unrelated_share` are asked once
     more of another article, and `retrieved_share` of a paragraph that a search finds, with "no answer" as the target.
     `variant_share` are asked in lower case, as keywords or with a typo, and `heading_share` are read under their
-    article's title. A `teacher` gives the model's `distillation` its lessons.
+    article's title. A `teacher` gives the model's `distillation` its lessons. With `as_blocks`, a text of several lines
+    is read by its headings, lists and tables, as a `Reader` reads it.
     """
 
     def __init__(
@@ -59,6 +60,7 @@ class SquadReader(DatasetReader):
         retrieved_share: float = 0.0,
         variant_share: float = 0.0,
         heading_share: float = 0.0,
+        as_blocks: bool = False,
     ) -> None:
         super().__init__(max_instances=max_instances, serialization_dir=serialization_dir)
         if max_windows is not None and max_windows < 1:
@@ -66,7 +68,7 @@ class SquadReader(DatasetReader):
         self.token_indexers = token_indexers or {"tokens": WordIndexer()}
         self.tokenizer = _tokenizer(word_pieces, serialization_dir)
         self.windowing = Windowing(window_size, window_overlap, lexical_weight)
-        self._max_windows = max_windows
+        self._max_windows, self._as_blocks = max_windows, as_blocks
         self._teacher = teacher
         self.drawing = Drawing(
             excerpt_size=excerpt_size,
@@ -80,7 +82,9 @@ class SquadReader(DatasetReader):
 
     def corpus(self, data_path: Any) -> Corpus:
         """`data_path` is a path or a list of `Source`s."""
-        corpus = Corpus(data_path, self.tokenizer, self.windowing, self._max_windows, self.max_instances)
+        corpus = Corpus(
+            data_path, self.tokenizer, self.windowing, self._max_windows, self.max_instances, self._as_blocks
+        )
         if self._teacher:
             self._teacher.teach([file.questions for file in corpus.files])
         elif unlabelled := [file.source.path for file in corpus.files if not file.source.labelled]:

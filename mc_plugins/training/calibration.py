@@ -5,17 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import minimize_scalar
 from scipy.special import expit
 
 from mc_plugins.data.rows import Row
 from mc_plugins.metrics.outcome import Outcome
+from mc_plugins.training.trainer import Scores
 from mc_reader.datasets.squad_scores import score_example
 from mc_reader.reading.ranking import Calibration, Ranking, Reading, rank
 
-Scored = tuple[Sequence[Row], NDArray, NDArray]
-"""A batch's rows with their start and end scores."""
 MIN_QUESTIONS = 30
 """With fewer, a fit would be worse than the calibration that the model already has."""
 _F1_FOR_ABSTAINING = 0.001
@@ -23,7 +21,7 @@ _QUESTIONS_FOR_THE_TEMPERATURE = 1200
 _TEMPERATURES = (0.4, 6.0)
 
 
-def calibrate(batches: Sequence[Scored], current: Calibration) -> Calibration | None:
+def calibrate(batches: Sequence[Scores], current: Calibration) -> Calibration | None:
     """None if there are too few questions."""
     questions = [(row, ranking) for row, ranking in ranked(batches, Calibration()) if ranking.spans]
     if sum(not row.example.skipped for row, _ in questions) < MIN_QUESTIONS:
@@ -39,7 +37,7 @@ def calibrate(batches: Sequence[Scored], current: Calibration) -> Calibration | 
     return replace(fitted, temperature=round(float(np.exp(best.x)), 2))
 
 
-def ranked(batches: Sequence[Scored], calibration: Calibration) -> list[tuple[Row, Ranking]]:
+def ranked(batches: Sequence[Scores], calibration: Calibration) -> list[tuple[Row, Ranking]]:
     """Each question once, in the order of their ids."""
     questions: dict[str, tuple[Row, Ranking]] = {}
     for rows, start, end in batches:
@@ -48,7 +46,7 @@ def ranked(batches: Sequence[Scored], calibration: Calibration) -> list[tuple[Ro
     return [questions[name] for name in sorted(questions)]
 
 
-def _only(ids: set[str], batches: Sequence[Scored]) -> list[Scored]:
+def _only(ids: set[str], batches: Sequence[Scores]) -> list[Scores]:
     kept = (([at for at, row in enumerate(batch[0]) if row.example.id in ids], *batch) for batch in batches)
     return [([rows[at] for at in some], start[some], end[some]) for some, rows, start, end in kept if some]
 
@@ -68,7 +66,7 @@ def _null_score(questions: list[tuple[Row, Ranking]]) -> float:
     return float(thresholds[totals >= totals.max() - _F1_FOR_ABSTAINING][-1])
 
 
-def _log_loss(batches: Sequence[Scored], calibration: Calibration) -> float:
+def _log_loss(batches: Sequence[Scores], calibration: Calibration) -> float:
     """Of the best answer's score as the probability that it is an exact match.
 
     The targets are Platt's (1999): a few questions that are all answered right do not make the model certain.

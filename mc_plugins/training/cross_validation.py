@@ -12,8 +12,10 @@ import torch
 from allennlp.commands.train import TrainModel
 from allennlp.common import Params
 
-from mc_plugins.training.calibration import Scored, ranked
+from mc_plugins.training.calibration import ranked
+from mc_plugins.training.trainer import Scores
 from mc_reader.datasets.dataset import Dataset
+from mc_reader.datasets.joined import as_blocks
 from mc_reader.datasets.scoreboard import Figures, figures_of
 from mc_reader.datasets.splits import folds, read_split
 from mc_reader.datasets.squad_output import to_squad
@@ -27,8 +29,8 @@ ENOUGH_QUESTIONS = 300
 class Trials:
     """The scores of the same questions before and after training."""
 
-    before: list[Scored] = field(default_factory=list)
-    after: list[Scored] = field(default_factory=list)
+    before: list[Scores] = field(default_factory=list)
+    after: list[Scores] = field(default_factory=list)
 
 
 def cross_validate(config: dict[str, Any], parts: int, seed: int, report: Callable[[str], object]) -> Trials:
@@ -50,28 +52,20 @@ def trial(config: dict[str, Any], train: Dataset, test: Dataset, trials: Trials)
     config = {key: copy.deepcopy(value) for key, value in config.items() if key != "validation_data_path"}
     for key in ("callbacks", "patience"):
         config["trainer"].pop(key, None)
+    if config["dataset_reader"].get("as_blocks"):
+        test = replace(test, examples=as_blocks(test.examples))
     with tempfile.TemporaryDirectory() as folder:
         for key, dataset in (("train_data_path", train), ("test_data_path", test)):
             config[key] = str(Path(folder, f"{key}.json"))
             Path(config[key]).write_text(json.dumps(to_squad(dataset)))
         run = TrainModel.from_params(Params(config | {"type": "default"}), serialization_dir=folder, local_rank=0)
         run.trainer._callbacks, run.trainer._checkpointer = [], None
-        trials.before += scored(run.trainer, run.evaluation_data_loader, "Before")
+        trials.before += run.trainer.scores(run.evaluation_data_loader, "Before")
         run.trainer.train()
-        trials.after += scored(run.trainer, run.evaluation_data_loader, "After")
+        trials.after += run.trainer.scores(run.evaluation_data_loader, "After")
 
 
-def scored(trainer: Any, loader: Any, name: str) -> list[Scored]:
-    """This worker's share."""
-    batches = [
-        (output["metadata"], output["span_start_logits"].cpu().numpy(), output["span_end_logits"].cpu().numpy())
-        for output in trainer.outputs(loader, name)
-    ]
-    trainer.model.metrics.reset()
-    return batches
-
-
-def figures(batches: list[Scored], calibration: Calibration) -> Figures:
+def figures(batches: list[Scores], calibration: Calibration) -> Figures:
     questions = ranked(batches, calibration)
     dataset = Dataset([row.example for row, _ in questions], version_2=any(row.version_2 for row, _ in questions))
     return figures_of(dataset, {row.example.id: ranking.answers()[0][0].text for row, ranking in questions})

@@ -16,10 +16,10 @@ from overrides import overrides
 from mc_plugins.metrics.span_metrics import gathered
 from mc_plugins.models.span_model import SpanModel
 from mc_plugins.training.allocator import keep_freed_memory
-from mc_plugins.training.calibration import MIN_QUESTIONS, Scored, calibrate
-from mc_plugins.training.cross_validation import cross_validate, figures, scored
+from mc_plugins.training.calibration import MIN_QUESTIONS, calibrate
+from mc_plugins.training.cross_validation import cross_validate, figures
 from mc_plugins.training.record import write_record
-from mc_plugins.training.trainer import ReaderTrainer
+from mc_plugins.training.trainer import ReaderTrainer, Scores
 from mc_reader.datasets.scoreboard import table
 
 
@@ -71,14 +71,14 @@ class ReaderRun(TrainModel):
     def _train_and_calibrate(self) -> dict[str, Any]:
         metrics = self.trainer.train()
         self.trainer.synchronize(self.model.state_dict().values())
-        if (holdout := self.trainer._validation_data_loader) is not None:
-            self._calibrate(gathered(scored(self.trainer, holdout, "Holdout")))
+        if self.trainer._validation_data_loader is not None:
+            self._calibrate(gathered(self.trainer.holdout_scores()))
         return metrics
 
     def _train_and_cross_validate(self) -> dict[str, Any]:
         seed, old, rows = torch.initial_seed(), self.model.calibration, {}
         dev = self.evaluation_data_loader if self.evaluate_on_test else None
-        dev_before = dev and figures(scored(self.trainer, dev, "Dev"), old)
+        dev_before = dev and figures(self.trainer.scores(dev, "Dev"), old)
         metrics = self.trainer.train()
         trials = cross_validate(self._config, self._folds, seed, self._say)
         self._calibrate(trials.after)
@@ -92,7 +92,7 @@ class ReaderRun(TrainModel):
             metrics |= {f"before_test_{name}": dev_before[name] for name in ("em", "f1")}
         return metrics
 
-    def _calibrate(self, batches: list[Scored]) -> None:
+    def _calibrate(self, batches: list[Scores]) -> None:
         if calibration := calibrate(batches, self.model.calibration):
             self.model.temperature.fill_(calibration.temperature)
             self.model.null_score.fill_(calibration.null_score or 0.0)

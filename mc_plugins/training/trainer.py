@@ -171,7 +171,10 @@ class ReaderTrainer(GradientDescentTrainer):
         """For this worker's share, after training. The last validation has them if its weights are the ones kept."""
         if self._last_holdout is not None and self._metric_tracker.is_best_so_far() and not self._moving_average:
             return self._last_holdout
-        scores = list(map(_scores, self.outputs(self._validation_data_loader, "Calibrating")))
+        return self.scores(self._validation_data_loader, "Holdout")
+
+    def scores(self, loader: DataLoader, name: str) -> list[Scores]:
+        scores = list(map(_scores, self.outputs(loader, name)))
         self.model.metrics.reset()
         return scores
 

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 
 from mc_reader.datasets.alignment import StatedAnswer, matches
 from mc_reader.datasets.example import Span
 from mc_reader.datasets.fields import Fields, as_fields, as_label, field_name
+from mc_reader.datasets.joined import Joined
 from mc_reader.datasets.labels import Labels
 from mc_reader.datasets.layouts import StatedQuestion
 from mc_reader.datasets.retyped import retyped_matches
@@ -23,7 +25,7 @@ from mc_reader.documents.document import Document
 from mc_reader.errors import InputError
 from mc_reader.text.passage import Passage
 
-_BETWEEN_PASSAGES = "\n\n"
+_MOST_PLACES = 1000
 _WORDS_BEFORE = 60
 """In characters: where a value's own key or header stands."""
 
@@ -38,6 +40,8 @@ class CorrectedSheet:
         self._rows: list[tuple[str, Fields]] = []
 
     def takes(self, record: object, place: str) -> bool:
+        if isinstance(record, list):
+            return bool(record) and all(self.takes(item, place) for item in record)
         if not isinstance(record, dict) or not (FILE in record or QUESTIONS_HEADER[0] in record):
             return False
         if tuple(record) == QUESTIONS_HEADER:
@@ -104,46 +108,35 @@ def _row_questions(
             yield StatedQuestion(f"{name}#{field}", "", question, Labels([], False, why_unlabelled=str(error)), name)
         return
     for (field, question), retrieved in zip(fields.items(), retrieve_in(document, list(fields.values())), strict=True):
-        passage, labels = _labelled(document, retrieved.passages, question, values[field], row.get(field + PLACE))
-        yield StatedQuestion(f"{name}#{field}", passage, question, labels, name)
+        spans = _occurrences(values[field], document.text)
+        spans = [span for span in spans if document.place(span.start) == row.get(field + PLACE)] or spans
+        joined = _with_value(retrieved.passages, spans, document)
+        labels = _labels(values[field], spans, joined, question)
+        yield StatedQuestion(f"{name}#{field}", joined.text, question, labels, name, passages=joined.passages)
 
 
-def _labelled(
-    document: Document, shown: Sequence[Passage], question: str, value: str, place: object
-) -> tuple[str, Labels]:
-    """The passages that the reader is `shown` for the question, and the one with the value if they lack it."""
-    spans = (list(matches(value, document.text)) or retyped_matches(value, document.text)) if value else []
-    passages = list(shown)
-    if spans and not any(_place_in(passage, span) is not None for passage in passages for span in spans):
-        holders = (each for each in document.passages() if any(_place_in(each, span) is not None for span in spans))
-        passages += [holder] if (holder := next(holders, None)) else []
-    passages.sort(key=lambda passage: passage.parts[0].origin)
-    text = _BETWEEN_PASSAGES.join(passage.text for passage in passages)
-    places, offset = [], 0
-    for passage in passages:
-        places += [(span, offset + at) for span in spans if (at := _place_in(passage, span)) is not None]
-        offset += len(passage.text) + len(_BETWEEN_PASSAGES)
+def _occurrences(value: str, text: str) -> list[Span]:
+    return (list(islice(matches(value, text), _MOST_PLACES)) or retyped_matches(value, text)) if value else []
+
+
+def _with_value(shown: Sequence[Passage], spans: list[Span], document: Document) -> Joined:
+    """The passages that the reader is shown for the question, and the first one with the value if they lack it."""
+    if spans and not any(map(Joined(shown).moved, spans)):
+        holders = (passage for passage in document.passages() if any(map(Joined([passage]).moved, spans)))
+        shown = [*shown, *islice(holders, 1)]
+    return Joined(shown)
+
+
+def _labels(value: str, spans: list[Span], joined: Joined, question: str) -> Labels:
+    """Of several places, the one after words most like the question's."""
+    places = list(filter(None, map(joined.moved, spans)))
     if not places:
         where = "spread over several cells or paragraphs of" if spans else "not in"
-        return text, Labels([], not value, why_unlabelled=f"the answer {value[:60]!r} is {where} the document")
-    asked = _words(question)
-    span, start = max(
-        places,
-        key=lambda each: (
-            document.place(each[0].start) == place,
-            len(asked & _words(text[max(each[1] - _WORDS_BEFORE, 0) : each[1]])),
-        ),
-    )
-    is_as_typed = span.text.split() == value.split()
-    repair = "" if is_as_typed else f"the answer {value[:60]!r} is read as {span.text[:60]!r}"
-    return text, Labels([StatedAnswer(span.text, start)], False, repair=repair)
-
-
-def _place_in(passage: Passage, span: Span) -> int | None:
-    for start, end, origin in passage.parts:
-        if origin <= span.start and span.end <= origin + end - start:
-            return start + span.start - origin
-    return None
+        return Labels([], not value, why_unlabelled=f"the answer {value[:60]!r} is {where} the document")
+    asked, text = _words(question), joined.text
+    span = max(places, key=lambda each: len(asked & _words(text[max(each.start - _WORDS_BEFORE, 0) : each.start])))
+    repair = "" if span.text.split() == value.split() else f"the answer {value[:60]!r} is read as {span.text[:60]!r}"
+    return Labels([StatedAnswer(span.text, span.start)], False, repair=repair)
 
 
 def _words(text: str) -> set[str]:

@@ -110,10 +110,9 @@ def _add(dataset: Dataset, identifier: str, stated: StatedQuestion) -> None:
     if labels.aliases and not labels.unanswerable:
         known = {*lost, *(span.text for span in spans)}
         lost += [alias for alias in labels.aliases if alias not in known]
+    texts = identifier, stated.passage, stated.question
     dataset.examples.append(
-        Example(
-            identifier, stated.passage, stated.question, tuple(spans), tuple(lost), stated.article, bool(why_skipped)
-        )
+        Example(*texts, tuple(spans), tuple(lost), stated.article, bool(why_skipped), stated.passages)
     )
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from mc_reader.text.passage import Passage
+
 
 @dataclass(frozen=True, slots=True)
 class Span:
@@ -32,6 +34,8 @@ class Example:
     article: str = ""
     skipped: bool = False
     """The question cannot be trained on. It still counts in evaluation."""
+    passages: tuple[Passage, ...] = ()
+    """If `passage` is made of a document's passages: those, which are read one by one."""
 
     @property
     def unanswerable(self) -> bool:

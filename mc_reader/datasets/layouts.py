@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from mc_reader.datasets import joined
 from mc_reader.datasets.fields import (
     ARTICLE,
     ID,
@@ -22,6 +23,7 @@ from mc_reader.datasets.labels import Labels, read_labels
 from mc_reader.datasets.tools import argilla, doccano, label_studio, prodigy
 from mc_reader.datasets.tools.annotation import Annotation
 from mc_reader.errors import InputError
+from mc_reader.text.passage import Passage
 
 _TOOLS = (prodigy, argilla, doccano, label_studio)
 _VERSION_2 = re.compile(r"(squad)?[ _-]?v?2(\.0)*", re.IGNORECASE)
@@ -35,6 +37,7 @@ class StatedQuestion(NamedTuple):
     article: str
     task: str | None = None
     """Set by a labelling tool. Equal questions on one task were labelled by several people, or have several spans."""
+    passages: tuple[Passage, ...] = ()
 
 
 class QuestionFinder:
@@ -74,8 +77,10 @@ class QuestionFinder:
                 yield from self._walk(paragraph, article or f"article-{self._articles}")
         elif "qas" in fields:
             passage = self._passage(fields)
+            passages = joined.from_json(fields[joined.KEY], passage) if fields.get(joined.KEY) else ()
             for question in self._items(fields["qas"], "qas"):
-                yield self._question(as_fields(question, "a question"), passage, article)
+                stated = self._question(as_fields(question, "a question"), passage, article)
+                yield stated._replace(passages=passages) if passages else stated
         elif isinstance(fields.get("data"), list):
             self.says_version_2 |= bool(_VERSION_2.fullmatch(str(fields.get("version")).strip()))
             for item in self._items(fields["data"], "data"):

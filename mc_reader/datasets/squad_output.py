@@ -4,6 +4,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
+from mc_reader.datasets import joined
 from mc_reader.datasets.dataset import Dataset
 from mc_reader.datasets.example import Example
 
@@ -19,8 +20,8 @@ def to_squad(dataset: Dataset) -> dict[str, Any]:
             {
                 "title": titles.get(article, article),
                 "paragraphs": [
-                    {"context": passage, "qas": [_question(example, dataset.version_2) for example in examples]}
-                    for passage, examples in groupby(in_article, attrgetter("passage"))
+                    _paragraph(list(examples), dataset.version_2)
+                    for _, examples in groupby(in_article, attrgetter("passage"))
                 ],
             }
             for article, in_article in groupby(kept, attrgetter("article"))
@@ -28,6 +29,11 @@ def to_squad(dataset: Dataset) -> dict[str, Any]:
         "repaired": [note.id for note in dataset.repaired],
         "skipped": [note.id for note in dataset.skipped],
     }
+
+
+def _paragraph(examples: list[Example], version_2: bool) -> dict[str, Any]:
+    paragraph = {"context": examples[0].passage, "qas": [_question(example, version_2) for example in examples]}
+    return paragraph | {joined.KEY: joined.to_json(examples[0].passages)} if examples[0].passages else paragraph
 
 
 def _question(example: Example, version_2: bool) -> dict[str, Any]:

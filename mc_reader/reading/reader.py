@@ -94,7 +94,13 @@ class Reader:
     def answer_examples(self, examples: Sequence[Example | Request], options: Options | None = None) -> list[Result]:
         """For requests that are already checked."""
         options = options or Options()
-        asks = asks_of([(each.question, each.passage) for each in examples], effort_for(options, self.accurate))
+        given = [getattr(each, "passages", ()) for each in examples]  # A corrected sheet's are passages already.
+        texts = [(each.question, each.passage) for each, own in zip(examples, given, strict=True) if not own]
+        made = iter(asks_of(texts, effort_for(options, self.accurate)))
+        asks = [
+            Ask(question=each.question, passages=own) if own else next(made)
+            for each, own in zip(examples, given, strict=True)
+        ]
         pairs = zip(self.read(asks, options), examples, strict=True)
         return [result_of(found, options, example.id) for found, example in pairs]
 

@@ -26,6 +26,11 @@ class Passage:
     def whole(cls, text: str) -> "Passage":
         return cls(text, (Part(0, len(text), 0),))
 
+    @property
+    def offset(self) -> int:
+        """Where `text` starts in the source, if that holds all of it."""
+        return self.parts[0].origin - self.parts[0].start
+
     def part_at(self, place: int) -> Part:
         """The part that holds this character."""
         return self.parts[bisect_right(self.parts, place, key=attrgetter("start")) - 1]

@@ -1,11 +1,13 @@
 """A passage that is ready for any number of questions."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from operator import attrgetter
 
 from mc_reader.text.bm25 import Bm25
-from mc_reader.text.passage import Passage
+from mc_reader.text.passage import Part, Passage
 from mc_reader.text.tokens import Tokens
 from mc_reader.text.windows import Windowing
 
@@ -19,6 +21,18 @@ class WindowedText:
         if passage and passage != Passage.whole(tokens.text):
             self.windows = [window.within(passage) for window in self.windows]
         self._weight = windowing.lexical_weight
+
+    @classmethod
+    def of_joined(cls, tokens: Tokens, windowing: Windowing, passages: Sequence[Passage]) -> "WindowedText":
+        """For a text that holds all of each passage. They get the windows that they would get alone, and no priors."""
+        text = cls(tokens, replace(windowing, lexical_weight=0.0))
+        parts = (Part(at, at + end - start, at) for passage in passages for start, end, at in passage.parts)
+        whole, text.windows = Passage(tokens.text, tuple(parts)), []
+        for passage in passages:
+            first, stop = tokens.starts.searchsorted([passage.offset, passage.offset + len(passage.text)]).tolist()
+            windows = windowing(tokens[first:stop]) if stop > first else []
+            text.windows += [replace(window, offset=first + window.offset).within(whole) for window in windows]
+        return text
 
     @cached_property
     def bm25(self) -> Bm25:

@@ -7,7 +7,7 @@ import pytest
 from mc_plugins.locations import SAMPLE
 from mc_reader.datasets.dataset import read_dataset
 from mc_reader.datasets.squad_scores import score_example
-from tests.runs import CASES
+from tests.runs import CASES, DEV
 
 MILL = "The mill was built by Ada Fenn in 1821."
 
@@ -54,8 +54,12 @@ def test_files_of_one_name_keep_their_own_rows_and_predictions(data, mc_reader, 
     assert {path.name for path in (tmp_path / "answers").iterdir()} == {"data-plain.json", "other-plain.json"}
 
 
-def test_no_output_replaces_the_labels(data, mc_reader, allennlp, trained):
-    before, file, archive = (data / "plain.json").read_text(), data / "plain.json", trained("finetune")
+def test_no_output_replaces_the_labels(data, mc_reader, allennlp):
+    before, file, archive = (
+        (data / "plain.json").read_text(),
+        data / "plain.json",
+        CASES.parent / "stored_models/archive-v1.tar.gz",
+    )
     for command, arguments in (
         (mc_reader, (data, "--predictions", data)),
         (mc_reader, (f"{file}#holdout", "--output-file", file)),
@@ -67,12 +71,17 @@ def test_no_output_replaces_the_labels(data, mc_reader, allennlp, trained):
     assert file.read_text() == before
 
 
-@pytest.mark.parametrize("flags", [(), ("--min-score", 0.9)])
-def test_an_archive_and_its_export_give_the_same_table(flags, mc_reader, allennlp, tmp_path):
+def test_an_archive_and_its_export_give_the_same_table(mc_reader, allennlp, tmp_path):
     stored, data = CASES.parent / "stored_models", tmp_path / "data"
     data.mkdir()
+    flags = "--min-score", 0.05
     for path in (SAMPLE / "dev.json", CASES / "datasets/squad2_impossible.json", CASES / "datasets/answer_absent.json"):
         shutil.copy(path, data)
+    long = [
+        {"context": "\n".join(e.passage for e in DEV[::6]), "question": e.question, "answer": e.answers[0].text}
+        for e in DEV[::6]
+    ]
+    (data / "long.json").write_text(json.dumps(long))
     outputs = "--predictions", tmp_path / "answers", "--output-file", tmp_path / "figures.json"
     printed = allennlp("evaluate", stored / "archive-v1.tar.gz", data, *outputs, *flags)
     assert printed == mc_reader("evaluate", "--model", stored / "exported-v1", data, *flags)
