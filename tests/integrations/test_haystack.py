@@ -2,18 +2,15 @@
 
 from dataclasses import replace
 
+import haystack
 import pytest
+from haystack import Document, Pipeline
+from haystack.components.preprocessors import DocumentSplitter
+from haystack.components.retrievers.in_memory import InMemoryBM25Retriever
+from haystack.document_stores.in_memory import InMemoryDocumentStore
 
 from mc_reader import InputError
-
-haystack = pytest.importorskip("haystack")
-
-from haystack import Document, Pipeline  # noqa: E402
-from haystack.components.preprocessors import DocumentSplitter  # noqa: E402
-from haystack.components.retrievers.in_memory import InMemoryBM25Retriever  # noqa: E402
-from haystack.document_stores.in_memory import InMemoryDocumentStore  # noqa: E402
-
-from mc_reader.integrations.haystack import ExtractiveReader  # noqa: E402
+from mc_reader.integrations.haystack import ExtractiveReader
 
 QUERY = "Who built the mill?"
 DOCUMENTS = [
