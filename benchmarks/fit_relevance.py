@@ -2,6 +2,7 @@
 
 import argparse
 import random
+import re
 
 import numpy as np
 import torch
@@ -10,19 +11,37 @@ from benchmarks.processes import print_header, print_row
 from benchmarks.trials import ANSWERABLE, trials
 from mc_reader.datasets.splits import read_split
 from mc_reader.retrieval.matches import Matches
+from mc_reader.retrieval.related import write_table
 from mc_reader.retrieval.relevance import WEIGHTS, log_odds
 from mc_reader.retrieval.retriever import Effort
+from mc_reader.retrieval.words import vectors, vocabulary, words_of
 
-_TERM, _PAIR, _HIDDEN = 8, 24, 32
+_TERM, _PAIR, _HIDDEN = 8, 32, 32
 _QUESTIONS_FOR_A_STEP = 16
+_REWORDED = 0.3
+_NAMES = list(vocabulary())
 Lesson = tuple[Matches, torch.Tensor, bool]
 """With which sentences hold the answer, and whether the whole text does."""
 
 
-def lessons(path: str, count: int) -> list[Lesson]:
-    made = []
+def reworded(question: str, chance: random.Random) -> str:
+    """People who have not seen the text use other words than its own. Some become a word of like meaning."""
+
+    def other(word: re.Match[str]) -> str:
+        row = words_of([word[0]])["row"][0]
+        if not row or chance.random() > 0.4:
+            return word[0]
+        near = (_NAMES[index] for index in np.argpartition(-(vectors() @ vectors()[row]), range(12))[1:12])
+        return chance.choice([name for name in near if name.isalpha()] or [word[0]])
+
+    return re.sub(r"(?<!ow )\b[a-z]{3,}\b", other, question)
+
+
+def lessons(path: str, count: int, share_reworded: float = 0) -> list[Lesson]:
+    made, chance = [], random.Random(0)
     for example, kind, retriever, places in trials(read_split(path).examples, count):
-        matches, entries, sentences = retriever.candidates(example.question, Effort().entries)
+        question = reworded(example.question, chance) if chance.random() < share_reworded else example.question
+        matches, entries, sentences = retriever.candidates(question, Effort().entries)
         gold = [place in places for place in zip(entries.tolist(), sentences.tolist(), strict=True)]
         tensors = Matches(*(torch.tensor(each).contiguous().half() for each in matches))
         made.append((tensors, torch.tensor([*gold, not any(gold)]), kind == ANSWERABLE))
@@ -74,7 +93,10 @@ def report(name: str, checked: list[Lesson], weights: dict[str, torch.Tensor]) -
 
 
 def main(args: argparse.Namespace) -> None:
-    weights = train([lesson for path, count in args.train for lesson in lessons(path, int(count))], args.epochs)
+    write_table()
+    weights = train(
+        [lesson for path, count in args.train for lesson in lessons(path, int(count), _REWORDED)], args.epochs
+    )
     np.savez(WEIGHTS, **{name: each.numpy() for name, each in weights.items()})
     print_header("The answer's sentence is", "first", "in the best 3", "in the best 8", "in BM25's best entries")
     for path in args.check:

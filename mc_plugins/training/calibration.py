@@ -67,12 +67,12 @@ def _null_score(questions: list[tuple[Row, Ranking]]) -> float:
 
 
 def _log_loss(batches: Sequence[Scores], calibration: Calibration) -> float:
-    """Of the best answer's score as the probability that it is an exact match.
+    """Of the best answer's score as the probability that it is right, where its F1 says how far it is.
 
     The targets are Platt's (1999): a few questions that are all answered right do not make the model certain.
     """
     outcomes = [Outcome.of(row, ranking) for row, ranking in ranked(batches, calibration) if not row.example.skipped]
-    right = np.array([each.em for each in outcomes])
-    targets = np.where(right, 1 - 1 / (right.sum() + 2), 1 / ((~right).sum() + 2))
+    right = np.array([each.f1 for each in outcomes])
+    targets = right * (1 - 1 / (right.sum() + 2)) + (1 - right) / ((1 - right).sum() + 2)
     chances = np.clip([each.score for each in outcomes], 1e-4, 1 - 1e-4)
     return float(-(targets * np.log(chances) + (1 - targets) * np.log1p(-chances)).mean())

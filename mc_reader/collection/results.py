@@ -1,6 +1,7 @@
 """Answers with their places in files."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
@@ -8,6 +9,9 @@ from typing_extensions import TypedDict
 from mc_reader.reading.asks import Found
 from mc_reader.reading.options import Options
 from mc_reader.retrieval.entries import Entry
+from mc_reader.text.passage import Passage
+
+_WIDEST_GAP = 80
 
 
 class Closest(TypedDict):
@@ -59,8 +63,7 @@ def file_result(
         entry = entries[each.source]
         (name, excerpt), passage = entry.source, entry.passage
         file, text = paths[name], passage.text[entry.ends[0] :].strip()
-        first, last = passage.parts[0], passage.parts[-1]
-        start, end = (each.start, each.end) if each.text else (first.origin, last.origin + last.end - last.start)
+        start, end = (each.start, each.end) if each.text else _extent(passage)
         at = excerpt.locate(start, end)
         if each.text:
             answer |= {"file": file, "place": at.place, "heading": at.heading, "sentence": at.sentence, "passage": text}
@@ -72,3 +75,11 @@ def file_result(
     if options.top_k > 1:
         result["answers"] = answers
     return result
+
+
+def _extent(passage: Passage) -> tuple[int, int]:
+    """Without its headings, and without the headers that a row borrows from the top of its table."""
+    body = passage.body
+    own = sorted((origin, origin + end - start) for start, end, origin in passage.parts if start >= body)
+    starts = [start for (_, before), (start, _) in pairwise(own) if start - before > _WIDEST_GAP]
+    return max(starts, default=own[0][0]), own[-1][1]

@@ -3,14 +3,16 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
 
 import tantivy
 
+from mc_reader.collection.records import Record
 from mc_reader.collection.store import DATABASE, Store
 from mc_reader.locations import cache_folder
 
@@ -101,3 +103,17 @@ class SavedIndex:
         from filelock import FileLock
 
         return FileLock(self.home.with_suffix(".lock"), mode=0o600)
+
+
+def saved_records(stamps: Mapping[str, str]) -> Iterator[tuple[str, Record]]:
+    """Those that some saved index holds for these paths and stamps. Call it under no index's lock."""
+    indexes = SavedIndex.all()
+    paths = {os.path.realpath(path): path for path in stamps} if indexes else {}
+    for saved in indexes:
+        prefix = os.path.join(saved.folder, "")  # noqa: PTH118
+        if inside := [real for real in paths if real.startswith(prefix)]:
+            with suppress(sqlite3.DatabaseError), saved.locked():
+                store = saved.store()
+                for real in inside:
+                    if store and (record := store.record(real.removeprefix(prefix), stamps[paths[real]])):
+                        yield paths.pop(real), record

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mc_reader.collection.records import Record, entry_of
+from mc_reader.collection.records import Record, Row, entry_of
 from mc_reader.retrieval.entries import Entry
 from mc_reader.retrieval.search import SearchIndex
 from mc_reader.retrieval.words import WORD, Words
@@ -93,6 +93,19 @@ class Store:
                 database.execute("INSERT INTO texts VALUES (?, ?)", (file, record.packed_text))
                 rows = ((file, *row) for row in record.rows)
                 database.executemany("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?)", rows)
+
+    @property
+    def is_saved(self) -> bool:
+        return self._folder is not None
+
+    def record(self, name: str, stamp: str) -> Record | None:
+        """If the file is stored with this stamp, and could be read."""
+        query = "SELECT id, notices FROM files WHERE name = ? AND stamp = ? AND fault = ''"
+        for file, notices in self._database.execute(query, (os.fsencode(name), stamp)).fetchall():
+            query = "SELECT key, size, words, content FROM entries WHERE file = ? ORDER BY number"
+            rows = [Row(*row) for row in self._database.execute(query, [file])]
+            return Record(rows=rows, packed_text=self.packed_text(name), notices=json.loads(notices or "[]"))
+        return None
 
     def packed_text(self, name: str) -> bytes:
         return self._value("SELECT packed FROM texts JOIN files ON file = id WHERE name = ?", os.fsencode(name))

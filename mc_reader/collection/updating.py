@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mc_reader.collection.records import Record, record_of, record_of_file
+from mc_reader.collection.saved import saved_records
 from mc_reader.collection.stamps import ONCE, let_clock_tick, stamp_of
 from mc_reader.collection.store import Store
 from mc_reader.collection.watching import Watch
@@ -109,15 +110,7 @@ class FollowedFiles:
         new, gone = [name for name in paths if name not in kept], len(known.keys() - paths.keys())
         if new or gone:
             store.change([], known.keys() - kept)
-            portion: list[tuple[str, str, Record]] = []
-            size = 0
-            with closing(self._records([paths[name] for name in new], listing)) as records:
-                for name, record in zip(new, records, strict=True):
-                    portion.append((name, "" if record.may_pass else stamps[name], record))
-                    if (size := size + len(record.rows) + 1) >= _ENTRIES_FOR_A_COMMIT:
-                        store.change(portion)
-                        portion, size = [], 0
-            store.change(portion)
+            self._add(store, {paths[name]: (name, stamps[name]) for name in new}, listing)
             known = store.files()
         faults = [f"{path}: {known[name].fault}" for name, path in paths.items() if known[name].fault]
         notices = [f"{path}: {notice}" for name, path in paths.items() for notice in known[name].notices]
@@ -129,6 +122,21 @@ class FollowedFiles:
             read=len(new),
             removed=gone,
         )
+
+    def _add(self, store: Store, wanted: dict[str, tuple[str, str]], listing: Listing) -> None:
+        """`wanted` gives each path's name and stamp. A run that is killed keeps the portions that it has finished."""
+        if not store.is_saved:
+            for path, record in saved_records({path: stamp for path, (_, stamp) in wanted.items()}):
+                store.change([(*wanted.pop(path), record)])
+        portion: list[tuple[str, str, Record]] = []
+        size = 0
+        with closing(self._records(list(wanted), listing)) as records:
+            for (name, stamp), record in zip(wanted.values(), records, strict=True):
+                portion.append((name, "" if record.may_pass else stamp, record))
+                if (size := size + len(record.rows) + 1) >= _ENTRIES_FOR_A_COMMIT:
+                    store.change(portion)
+                    portion, size = [], 0
+        store.change(portion)
 
     def _records(self, paths: list[str], listing: Listing) -> Generator[Record, None, None]:
         from tqdm import tqdm

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mc_reader.text.passage import Passage
+from mc_reader.text.steps import Steps
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -12,8 +13,10 @@ class Ask:
 
     question: str
     passages: Sequence[Passage]
-    priors: Sequence[float] | None = None
+    priors: Sequence[float | Steps] | None = None
     """What is added to the scores of each passage's spans."""
+    odds: float | None = None
+    """For passages that were retrieved from a larger text: the log odds that it has an answer, going by its words."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -21,6 +21,15 @@ _ENOUGH = 0.98
 
 
 def read_checked(quick: Network, checker: Network, asks: Sequence[Ask], options: Options) -> list[list[Found]]:
+    narrowed, all_sources = narrowed_asks(quick, asks, options)
+    return [
+        [replace(each, source=sources[each.source]) for each in found] if sources else found
+        for found, sources in zip(read_with(checker, narrowed, options), all_sources, strict=True)
+    ]
+
+
+def narrowed_asks(quick: Network, asks: Sequence[Ask], options: Options) -> tuple[list[Ask], list[list[int]]]:
+    """What the checker reads, and for each of its passages the index of the one that it is taken from."""
     rankings = rank_with(quick, asks, Options(top_k=max(options.top_k, _CANDIDATES), always_answer=True))
     chosen = [_likely_sentences(ask, ranking, options.top_k) for ask, ranking in zip(asks, rankings, strict=True)]
     narrowed = [
@@ -31,10 +40,7 @@ def read_checked(quick: Network, checker: Network, asks: Sequence[Ask], options:
         )
         for ask, by_source in zip(asks, chosen, strict=True)
     ]
-    return [
-        [replace(each, source=sources[each.source]) if each.text else each for each in found]
-        for found, sources in zip(read_with(checker, narrowed, options), map(list, chosen), strict=True)
-    ]
+    return narrowed, [list(by_source) for by_source in chosen]
 
 
 def _excerpt(passage: Passage, sentences: list[tuple[int, int]]) -> Passage:

@@ -8,6 +8,7 @@ from mc_reader.reading.options import Options
 from mc_reader.reading.ranking import Candidate, Ranking, Reading
 from mc_reader.reading.scheduling import Task, read_all
 from mc_reader.text.passage import Passage
+from mc_reader.text.steps import Steps
 from mc_reader.text.windowed_text import WindowedText
 
 _TASKS_AT_ONCE = 50_000
@@ -52,14 +53,15 @@ def _portions(asks: Sequence[Ask]) -> Iterator[tuple[list[int], list[Passage]]]:
 def _rank(network: Network, asks: Sequence[Ask], passages: Sequence[Passage], options: Options) -> list[Ranking]:
     tokenized = zip(passages, network.tokenizer([passage.text for passage in passages]), strict=True)
     texts = {passage: WindowedText(tokens, network.windowing, passage) for passage, tokens in tokenized}
-    rankings = [Ranking(network.calibration, options) for _ in asks]
+    rankings = [Ranking(network.calibration, options, ask.odds) for ask in asks]
     questions = network.tokenizer.questions([ask.question for ask in asks])
     tasks: list[Task] = []
     for ask, ranking, question in zip(asks, rankings, questions, strict=True):
         for source, passage in enumerate(ask.passages):
             text, prior = texts[passage], 0.0 if ask.priors is None else ask.priors[source]
             for window, own_prior in zip(text.windows, text.priors(question), strict=True):
-                tasks.append((Reading(ranking, window, prior + own_prior, source), question))
+                given = prior.at(passage, window.tokens.starts) if isinstance(prior, Steps) else prior
+                tasks.append((Reading(ranking, window, given + own_prior, source), question))
         if len(tasks) >= _TASKS_AT_ONCE:
             _read(network, tasks)
             tasks = []
@@ -73,7 +75,7 @@ def _read(network: Network, tasks: list[Task]) -> None:
 
 def _found(span: Candidate, score: float, passages: Sequence[Passage]) -> Found:
     if not span.text:
-        return Found(score=score)
+        return Found(score=score, source=span.source)
     part = passages[span.source].part_at(span.start)
     start = part.origin + span.start - part.start
     return Found(text=span.text, start=start, end=start + len(span.text), score=score, source=span.source)

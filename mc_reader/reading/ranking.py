@@ -4,17 +4,24 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import accumulate
+from operator import mul
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mc_reader.reading.confidence import Evidence, probabilities
 from mc_reader.reading.decoding import best_spans, log_mass, without
 from mc_reader.reading.options import Options
+from mc_reader.reading.partial_credit import credit
 from mc_reader.text.features import padded
 from mc_reader.text.windows import Window
 
 _TIE_BREAK = 2e-6
+_DECLINING = 0.5
+_ODDS_WITHOUT_NULL = 5.0
+"""Stands in for a network that cannot say "no answer": what the shipped one typically gives to retrieved text."""
 _NEGLIGIBLE = math.log(20)
 """A span that is this much less likely than the best one adds nothing to an equal answer."""
 
@@ -26,6 +33,8 @@ class Calibration:
     temperature: float = 1.0
     null_score: float | None = None
     """The score of "no answer". None if the network was never taught to give it."""
+    kind: ClassVar[str] = "small"
+    """Which weights of `confidence` suit the network."""
 
 
 class Candidate(NamedTuple):
@@ -37,13 +46,16 @@ class Candidate(NamedTuple):
     start: int = 0
     end: int = 0
     text: str = ""
+    credit: float = 1.0
+    """Its probability grows by this factor from the spans that overlap it."""
 
 
 class Ranking:
     """The spans that can matter to a question's answers, best first, and the mass of all its spans."""
 
-    def __init__(self, calibration: Calibration, options: Options | None = None) -> None:
-        self.calibration, self.options = calibration, options or Options()
+    def __init__(self, calibration: Calibration, options: Options | None = None, odds: float | None = None) -> None:
+        """`odds` are those of `Ask`."""
+        self.calibration, self.options, self.odds = calibration, options or Options(), odds
         self.spans: list[Candidate] = []
         self.log_mass = -math.inf
 
@@ -57,21 +69,42 @@ class Ranking:
         return score > best - _NEGLIGIBLE * self.calibration.temperature
 
     def answers(self) -> list[tuple[Candidate, float]]:
-        """The best answers with their probabilities. "No answer" is among them only where it comes first."""
+        """The best answers with their probabilities.
+
+        "No answer" is among them only where it comes first, and has the source of the best span.
+        """
         if not self.spans:
             return [(Candidate(0.0), 1.0)]
-        temperature, options = self.calibration.temperature, self.options
-        null_score = -math.inf if self.calibration.null_score is None else self.calibration.null_score
-        total = float(np.logaddexp(self.log_mass, null_score / temperature))
-        answers = [
-            (places[0], min(sum(math.exp(-place.cost / temperature - total) for place in places), 1.0))
-            for places in self._places()
-        ]
-        answers.sort(key=lambda answer: -answer[1])
-        declines = null_score > -self.spans[0].cost if options.min_score is None else answers[0][1] < options.min_score
-        if declines and not options.always_answer:
-            answers.insert(0, (Candidate(-null_score), math.exp(null_score / temperature - total)))
+        (spans, shares), options, null_score = self._shares(), self.options, self.calibration.null_score
+        if self.odds is None:
+            none = 0.0 if null_score is None else math.exp(-np.logaddexp(0, self._reading_odds()))
+            scores = [(1 - none) * share for share in shares]
+            declines = null_score is not None and null_score > -self.spans[0].cost
+        else:
+            none, scores = probabilities(self.calibration.kind, self.evidence(), shares)
+            declines = none > _DECLINING
+        answers = list(zip(spans, scores, strict=True))
+        if not options.always_answer and (declines if options.min_score is None else scores[0] < options.min_score):
+            answers.insert(0, (Candidate(0.0, spans[0].source), none))
         return answers[: options.top_k]
+
+    def evidence(self) -> Evidence:
+        return Evidence.of(self.odds or 0.0, self._reading_odds(), self._shares()[1][0])
+
+    def _reading_odds(self) -> float:
+        """The log odds of an answer against none."""
+        null_score = self.calibration.null_score
+        return _ODDS_WITHOUT_NULL if null_score is None else self.log_mass - null_score / self.calibration.temperature
+
+    def _shares(self) -> tuple[list[Candidate], list[float]]:
+        """The distinct answers, with their probabilities if there is any answer."""
+        answers = []
+        for places in self._places():
+            exact = [math.exp(-place.cost / self.calibration.temperature - self.log_mass) for place in places]
+            answers.append((sum(exact), sum(map(mul, exact, (place.credit for place in places))), places[0]))
+        answers.sort(key=lambda answer: -answer[0])
+        shares = accumulate((share for _, share, _ in answers), min, initial=1.0)
+        return [span for _, _, span in answers], list(shares)[1:]
 
     def _places(self) -> list[list[Candidate]]:
         """For each answer, the spans that give it. Of spans that overlap, the best stands for all."""
@@ -93,7 +126,8 @@ class Reading(NamedTuple):
 
     ranking: Ranking
     window: Window
-    prior: float = 0.0
+    prior: float | NDArray = 0.0
+    """One for the window, or one for each token at which a span may start."""
     source: int = 0
 
 
@@ -105,7 +139,9 @@ def rank(readings: Sequence[Reading], start: NDArray, end: NDArray) -> None:
     length, shared = start.shape[1], readings[0].ranking
     # Repeated text gives equal scores. The earlier place wins, and not the rounding errors of one batch's shape.
     start, end = (scores - _TIE_BREAK * np.arange(length) for scores in (start, end))
-    priors = np.array([[reading.prior] for reading in readings])
+    priors = np.zeros(start.shape)
+    for row, reading in zip(priors, readings, strict=True):
+        row[: len(reading.window.tokens)] = reading.prior
     start = np.where(padded([reading.window.may_start for reading in readings], length, bool), start + priors, -np.inf)
     end = np.where(padded([reading.window.may_end for reading in readings], length, bool), end, -np.inf)
     parts = padded([reading.window.parts for reading in readings], length)
@@ -116,21 +152,26 @@ def rank(readings: Sequence[Reading], start: NDArray, end: NDArray) -> None:
 
 def _spans(readings: Sequence[Reading], start: NDArray, end: NDArray, parts: NDArray) -> list[list[Candidate]]:
     """Each window's best span, then the best that does not overlap it, and so on while they matter."""
-    options = readings[0].ranking.options
+    options, temperature = readings[0].ranking.options, readings[0].ranking.calibration.temperature
     found: list[list[Candidate]] = [[] for _ in readings]
     texts: list[set[str]] = [set() for _ in readings]
     rows = list(range(len(readings)))
-    while rows:
+    while True:
         scores, firsts, lasts = best_spans(start, end, parts, options.max_tokens)
-        going = []
-        for place, (row, score) in enumerate(zip(rows, scores.tolist(), strict=True)):
-            ranking, window, _, source = readings[row]
-            if score > -math.inf and (len(texts[row]) < options.top_k or ranking.matters(score, -found[row][0].cost)):
-                begin, stop = window.characters(firsts[place], lasts[place])
-                if text := window.tokens.text[begin:stop]:
-                    found[row].append(Candidate(-score, source, begin, stop, text))
-                    texts[row].add(text.casefold())
-                going.append(place)
-        rows = [rows[place] for place in going]
-        start, end, parts = without(*(each[going] for each in (start, end, parts, firsts, lasts)))
-    return found
+        going = [
+            place
+            for place, (row, score) in enumerate(zip(rows, scores.tolist(), strict=True))
+            if score > -math.inf
+            and (len(texts[row]) < options.top_k or readings[row].ranking.matters(score, -found[row][0].cost))
+        ]
+        if not going:
+            return found
+        rows, spans = [rows[place] for place in going], [each[going] for each in (start, end, parts, firsts, lasts)]
+        credits = credit(*spans, temperature).tolist()  # type: ignore[call-arg]
+        for row, place, factor in zip(rows, going, credits, strict=True):
+            _, window, _, source = readings[row]
+            begin, stop = window.characters(firsts[place], lasts[place])
+            if text := window.tokens.text[begin:stop]:
+                found[row].append(Candidate(-float(scores[place]), source, begin, stop, text, factor))
+                texts[row].add(text.casefold())
+        start, end, parts = without(*spans)

@@ -20,8 +20,8 @@ def effort_for(options: Options, has_checker: bool) -> Effort:
 
 
 def ask_of(question: str, retrieved: Retrieved) -> Ask:
-    priors = retrieved.log_shares and [_PRIOR_WEIGHT * share for share in retrieved.log_shares]
-    return Ask(question=question, passages=retrieved.passages, priors=priors)
+    priors = retrieved.log_shares and [share * _PRIOR_WEIGHT for share in retrieved.log_shares]
+    return Ask(question=question, passages=retrieved.passages, priors=priors, odds=retrieved.odds)
 
 
 def asks_of(pairs: Sequence[tuple[str, str]], effort: Effort) -> list[Ask]:

@@ -24,6 +24,7 @@ class Skimming:
     def __call__(self, tasks: Sequence[Task], threads: int) -> list[Task]:
         """Only prose is skimmed: a row of a table or a line of a list is not like the sentences that it learnt on."""
         prose = [task for task in tasks if task[0].window.passage is None and len(task[0].window.tokens) >= _SHORTEST]
+        prose = [task for task in prose if task[0].ranking.odds is None]  # Retrieval has already chosen sentences.
         chosen = set(map(id, prose))
         skimmed = side_by_side(self._skim, list(_batches(prose)), threads)
         return [task for task in tasks if id(task) not in chosen] + [task for batch in skimmed for task in batch]

@@ -30,6 +30,10 @@ class Template:
     passage_type: int
 
 
+class _Calibration(Calibration):
+    kind = "transformer"
+
+
 class TransformerNetwork:
     """Scores count from those of the first token, which is where such a model points for "no answer"."""
 
@@ -39,7 +43,7 @@ class TransformerNetwork:
 
     def __init__(self, folder: Path, threads: int | None = None) -> None:
         self.threads = threads_to_use(threads)
-        self.calibration = Calibration(null_score=0.0)
+        self.calibration: Calibration = _Calibration(null_score=0.0)
         with reading_model(folder):
             settings = settings_of(folder, SETTINGS, FORMAT_VERSION)
             self._template = template = Template(**settings["template"])

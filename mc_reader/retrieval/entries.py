@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -40,10 +40,8 @@ class Entry:
         digest = hashlib.blake2b(self.passage.text.strip().encode(), digest_size=8).digest()
         return int.from_bytes(digest, signed=True)
 
-    def excerpt(self, sentences: list[int]) -> Passage:
-        """The headings and these sentences. The headings alone stand for all of it."""
-        if sentences == [0]:
-            return self.passage
+    def excerpt(self, sentences: Iterable[int]) -> Passage:
+        """The headings and these sentences."""
         bounds = [0, *self.ends]
         return self.passage.excerpt((bounds[each], bounds[each + 1]) for each in (0, *sentences))
 

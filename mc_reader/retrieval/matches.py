@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mc_reader.retrieval.words import KINDS, Words, vectors, words_of
+from mc_reader.retrieval.words import KINDS, REFERS_BACK, Words, vectors, words_of
 
 _MOST_TERMS = 40
+_ROWS_AT_ONCE = 64
 _QUESTION_TYPES = [
     re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE)
     for pattern in (
@@ -54,7 +55,9 @@ def match(
     meanings = vectors()[asked["row"]]
     times = np.add.reduceat(same, starts, axis=1, dtype=np.float32)
     held = np.minimum(times, 1)
-    alike = np.maximum(np.maximum.reduceat(meanings @ vectors().take(words["row"], axis=0).T, starts, axis=1), held)
+    cosines = _cosines(meanings, words["row"])
+    alike = np.maximum(np.maximum.reduceat(cosines, starts, axis=1), held)
+    topic, sizes = 5 * np.add.reduceat(cosines, starts, axis=1), np.diff(starts, append=len(words))
     in_order = np.zeros_like(same)
     in_order[1:, 1:] = same[1:, 1:] & same[:-1, :-1]
     phrase = np.logical_or.reduceat(in_order, starts, axis=1)
@@ -75,6 +78,9 @@ def match(
         (in_entry / (in_entry + 0.3 + lengths / 80))[:, entry],
         np.maximum.reduceat(alike, firsts, axis=1)[:, entry],
         np.logical_or.reduceat(phrase, firsts, axis=1)[:, entry],
+        topic / (sizes + 3),
+        (np.add.reduceat(topic, firsts, axis=1) / (lengths + 10))[:, entry],
+        neighbours[0] * (words["kind"][starts] & REFERS_BACK > 0),
     ]
 
     found = np.array(counts)
@@ -91,7 +97,7 @@ def match(
     others = np.bitwise_or.reduceat(words["kind"] * ~matched, starts)
     whole = [np.log(len(asked)) / 2, *(bool(pattern.search(question)) for pattern in _QUESTION_TYPES)]
     sentences = [
-        np.log(np.diff(starts, append=len(words))) / 3,
+        np.log(sizes) / 3,
         np.log1p(np.add.reduceat(~matched, starts, dtype=np.float32)) / 3,
         np.log(lengths)[entry] / 5,
         number == 1,
@@ -105,3 +111,9 @@ def match(
     by_sentence = np.array(pairs, np.float32).T[kept], np.array(sentences, np.float32).T[kept]
     matches = Matches(by_sentence[0], np.array(terms, np.float32).T, meanings, by_sentence[1])
     return matches, entry[kept], number[kept]
+
+
+def _cosines(meanings: NDArray[np.float32], rows: NDArray[np.uint16]) -> NDArray[np.float32]:
+    """(terms, rows). In small products, for which OpenBLAS wakes no threads that would spin beside the reader's."""
+    filled = np.append(rows, np.zeros(-len(rows) % _ROWS_AT_ONCE, rows.dtype)).reshape(-1, _ROWS_AT_ONCE)
+    return (vectors().take(filled, axis=0) @ meanings.T.copy()).reshape(-1, len(meanings))[: len(rows)].T.copy()

@@ -1,16 +1,21 @@
 """Finds entries by their words, with tantivy's BM25. It is given checksums of words, and no text."""
 
+import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Self
 
-import numpy as np
 import tantivy
-from numpy.typing import NDArray
 from tantivy import FieldType, Occur, Query
 
+from mc_reader.retrieval.related import related
 from mc_reader.retrieval.words import Words
 
+_EVERYWHERE = "*"
+"""A term that every entry has."""
+_RELATED_WEIGHT = 1.1
+_COMMONEST_RELATED = 10_000
+"""A related word that is in more entries costs more time than it is worth."""
 _WRITING_BYTES = 64_000_000
 _MOST_COPIES = 256
 """How far past the wanted number of entries the search looks, as a factor, where most are copies."""
@@ -21,7 +26,8 @@ class SearchIndex:
 
     def __init__(self, index: tantivy.Index, folder: Path | None) -> None:
         index.config_reader("manual")
-        self._index, self._folder, self._schema, self._searcher = index, folder, index.schema, index.searcher()
+        self._index, self._folder, self._schema = index, folder, index.schema
+        self._look()
 
     @classmethod
     def new(cls, folder: Path | None = None) -> Self:
@@ -52,23 +58,27 @@ class SearchIndex:
             writer.delete_documents_by_query(Query.range_query(self._schema, "number", FieldType.Integer, start))
             writer.delete_documents_by_query(Query.term_set_query(self._schema, "number", list(removed)))
             for number, key, words in added:
-                writer.add_json(f'{{"number": {number}, "key": {key}, "terms": "{_written(words["term"])}"}}')
+                terms = words["term"].tobytes().hex(" ", 4)
+                writer.add_json(f'{{"number": {number}, "key": {key}, "terms": "{_EVERYWHERE} {terms}"}}')
             writer.commit()
+        except ValueError as error:  # tantivy raises no other kind, even for a full disk.
+            raise OSError(f"{self._folder or 'memory'}: the search index cannot be written ({error})") from None
         finally:
             writer.wait_merging_threads()
         for path in self._folder.iterdir() if self._folder else ():
             path.chmod(0o600)
         self._index.reload()
-        self._searcher = self._index.searcher()
+        self._look()
 
-    def counts(self, terms: NDArray[np.uint32]) -> list[int]:
-        """How many entries hold each term."""
-        # Unlike `doc_freq`, this leaves out entries that were removed.
-        return [self._searcher.search(query, 1).count for query in self._queries(terms)]  # type: ignore[attr-defined]
+    def counts(self, asked: Words) -> list[int]:
+        """How many entries hold each word."""
+        return [self._count(term) for term in asked["term"].tolist()]
 
-    def best(self, terms: NDArray[np.uint32], count: int) -> list[int]:
+    def best(self, asked: Words, count: int) -> list[int]:
         """The numbers of `count` entries, if there are as many, with no two copies among them."""
-        matching = Query.boolean_query([(Occur.Should, query) for query in self._queries(terms)])
+        taken = set(asked["term"].tolist())
+        words = zip(asked["term"].tolist(), asked["row"].tolist(), strict=True)
+        matching = Query.boolean_query([(Occur.Should, self._word_query(term, row, taken)) for term, row in words])
         by_key: dict[int, int] = {}
         for query in (matching, Query.all_query()):
             limit = count
@@ -81,8 +91,31 @@ class SearchIndex:
                 limit *= 4
         return list(by_key.values())[:count]
 
-    def _queries(self, terms: NDArray[np.uint32]) -> list[Query]:
-        return [Query.term_query(self._schema, "terms", term, "freq") for term in _written(terms).split()]
+    def _look(self) -> None:
+        self._searcher = self._index.searcher()
+        self._has_removed = self._searcher.doc_freq("terms", _EVERYWHERE) != len(self)
+
+    def _word_query(self, term: int, row: int, taken: set[int]) -> Query:
+        """A related word counts by its cosine, and never as rarer than the word itself."""
+        queries, rarity = [self._query(term)], self._rarity(self._count(term))
+        for other, cosine in related(row):
+            if other not in taken and 0 < (count := self._count(other)) <= _COMMONEST_RELATED:
+                taken.add(other)
+                weight = _RELATED_WEIGHT * cosine * min(rarity / self._rarity(count), 1)
+                queries.append(Query.boost_query(self._query(other), weight))
+        return Query.disjunction_max_query(queries, 0.1) if len(queries) > 1 else queries[0]
+
+    def _rarity(self, count: int) -> float:
+        return math.log((len(self) + 1) / (count + 0.5))
+
+    def _count(self, term: int) -> int:
+        count = self._searcher.doc_freq("terms", _name(term))
+        if count and self._has_removed:  # `doc_freq` counts those too.
+            return self._searcher.search(self._query(term), 1).count  # type: ignore[attr-defined]
+        return count
+
+    def _query(self, term: int) -> Query:
+        return Query.term_query(self._schema, "terms", _name(term), "freq")
 
     def _hits(self, query: Query, limit: int) -> Sequence[tuple[int, int]]:
         hits = self._searcher.search(query, limit, count=False).hits
@@ -92,5 +125,5 @@ class SearchIndex:
         return [(number, key) for _, number, key in ranked]  # type: ignore[misc]
 
 
-def _written(terms: NDArray[np.uint32]) -> str:
-    return terms.tobytes().hex(" ", 4)
+def _name(term: int) -> str:
+    return term.to_bytes(4, "little").hex()

@@ -17,6 +17,8 @@ from mc_reader.locations import SHIPPED_READER
 WORD = np.dtype([("term", "<u4"), ("row", "<u2"), ("kind", "u1"), ("sentence", "u1")])
 """`term` is a checksum of the word's stem, and `row` is its row of `vectors()`, or 0."""
 CAPITAL, NUMBER, DATE = KINDS = 1, 2, 4
+REFERS_BACK = 8
+"""The kind of all words in a sentence that opens with a word such as "it"."""
 Words = NDArray[np.void]
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+")
@@ -33,6 +35,7 @@ _TOO_COMMON = re.compile(
     "|am|is|are|was|were|be|been|being|do|does|did|has|have|had|will|would|can|could|should|s|t"
     "|i|me|my|we|our|you|your|he|him|his|she|her|it|its|they|them|their|what|which|who|whom|whose|when|where|why|how"
 )
+_REFERRING = re.compile(r"\W*(?:[^,]{0,40}, )?(?:he|she|it|they|his|her|its|their|this|these|such)\b", re.IGNORECASE)
 _REMEMBERED = 200_000
 
 
@@ -42,7 +45,9 @@ def words_of(sentences: Sequence[str]) -> Words:
     if not any(packed):
         return np.zeros(1, WORD)
     words = np.frombuffer(bytearray().join(packed), WORD)
-    words["sentence"] = np.arange(len(packed)).repeat([len(each) // WORD.itemsize for each in packed])
+    counts = [len(each) // WORD.itemsize for each in packed]
+    words["sentence"] = np.arange(len(packed)).repeat(counts)
+    words["kind"] |= np.array([REFERS_BACK * bool(_REFERRING.match(each)) for each in sentences], "u1").repeat(counts)
     return words
 
 
@@ -67,7 +72,7 @@ def _packed(written: str) -> bytes:
     word = written.casefold().replace(",", "")
     if _TOO_COMMON.fullmatch(word) and not (len(word) > 1 and written.isupper()):  # "IT" and "WHO" are names.
         return b""
-    stem, rows = "".join(_stemmer().analyze(word)), _rows()
+    stem, rows = "".join(_stemmer().analyze(word)), vocabulary()
     kind = CAPITAL * written[0].isupper() + NUMBER * bool(_NUMBER.fullmatch(word)) + DATE * bool(_DATE.fullmatch(word))
     # 1820 and 1821 have like vectors, and are different answers.
     row = 0 if word[0].isdigit() else rows.get(word) or rows.get(stem, 0)
@@ -80,5 +85,6 @@ def _stemmer() -> tantivy.TextAnalyzer:
 
 
 @cache
-def _rows() -> dict[str, int]:
+def vocabulary() -> dict[str, int]:
+    """Each word's row of `vectors()`, in their order."""
     return json.loads((SHIPPED_READER / "tokenizer.json").read_bytes())["model"]["vocab"]

@@ -37,8 +37,9 @@ class Passage:
 
     @property
     def body(self) -> int:
-        """Where the text after the headings begins. They stand first, on a line of their own."""
-        return self.text.rfind("\n", 0, self.parts[0].start) + 1
+        """Where the text after the headings begins. They stand first, and a line break outside all parts ends them."""
+        gaps = zip((0, *(part.end for part in self.parts)), (part.start for part in self.parts), strict=False)
+        return max(self.text.rfind("\n", start, end) for start, end in gaps) + 1
 
     def excerpt(self, stretches: Iterable[tuple[int, int]]) -> "Passage":
         """Only these stretches of the text. Those that touch become one, so that an answer may run through both."""

@@ -45,7 +45,8 @@ def test_any_text_gives_distinct_answers_with_exact_offsets_and_probabilities(pa
     assert all(passage[each["start"] : each["end"]] == each["answer"] for each in answers)
     assert len({each["answer"] for each in answers}) == len(answers)
     scores = [each["score"] for each in answers]
-    assert scores == sorted(scores, reverse=True) and scores[-1] >= 0 and sum(scores) <= 1 + 1e-6
+    of_spans = [each["score"] for each in answers if each["answer"]]
+    assert of_spans == sorted(of_spans, reverse=True) and min(scores) >= 0 and sum(scores) <= 1 + 1e-6
 
 
 def test_the_n_best_do_not_overlap_and_begin_with_the_one_best():
