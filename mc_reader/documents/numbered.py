@@ -11,3 +11,7 @@ def numbered(unit: str, numbers: list[int]) -> str:
     ranges = [f"{run[0]} to {run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
     listed = ", ".join(ranges[:_MOST_RANGES]) + (" and more" if len(ranges) > _MOST_RANGES else "")
     return f"{unit}s {listed} are" if len(numbers) > 1 else f"{unit} {listed} is"
+
+
+def only_images(unit: str, numbers: list[int]) -> str:
+    return f"{numbered(unit, numbers)} only {'images' if len(numbers) > 1 else 'an image'}"

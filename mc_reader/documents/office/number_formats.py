@@ -11,12 +11,13 @@ from typing import NamedTuple
 _TOKEN = re.compile(
     r'"[^"]*"?|[\\_*].|\[[^\[\]]*\]|general|am/pm|a/p|e[+-]|y+|m+|d+|h+|s+|.', re.IGNORECASE | re.DOTALL
 )
-_CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)(-?\d+(?:\.\d+)?)\]")
+_CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=) *(-?\d+(?:\.\d+)?)\]")
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
 _DATE_CODE = re.compile(r"\[?([ymdhs])\1*\]?|am/pm|a/p")
 _PLACES = ("0", "#", "?")
 _EXACT = Context(prec=1200, rounding=ROUND_HALF_UP)
 _LONGEST_CODE = 255  # Excel's own limit.
+_LAST_DAY = 2_957_000  # Of the year 9999.
 _SECONDS = {"h": 3600, "m": 60, "s": 1}
 _MONTHS = "January February March April May June July August September October November December"
 _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
@@ -37,15 +38,19 @@ class _Section(NamedTuple):
 def shown(value: float, code: str, from_1904: bool = False) -> str:
     sections = _sections(code)
     if any(section.condition for section in sections):
-        section = next((each for each in sections if _meets(value, each.condition)), sections[-1])
-        signed = not (section.condition and section.condition[0][0] == "<" and section.condition[1] <= 0)
+        section = next((each for each in sections if _meets(value, each.condition)), _sections("")[0])
+        signed = len(sections) == 1 or section.condition != ("<", 0)
     else:
         index = 1 if value < 0 else 2 if value == 0 else 0
         signed = index >= len(sections)
         section = sections[0 if signed else index]
     if section.is_date:
-        return _date(value, section.tokens, from_1904) if 0 <= value < 2_957_000 else _general(value)
-    text = _number(Decimal(f"{abs(value):.15g}"), section.tokens).strip()
+        is_duration = any(token.code.startswith("[") for token in section.tokens)
+        if abs(value) > _LAST_DAY or (value < 0 and not (is_duration or from_1904)):
+            return _general(value)
+        text = _date(abs(value), section.tokens, from_1904)
+    else:
+        text = _number(Decimal(f"{abs(value):.15g}"), section.tokens).strip()
     return f"-{text}" if value < 0 and signed and re.search("[1-9]", text) else text
 
 
@@ -90,7 +95,7 @@ def _number(value: Decimal, tokens: list[_Token]) -> str:
     value *= 100 ** codes.count("%")
     if "general" in codes or not any(code in _PLACES for code in codes):
         return "".join(_general(value) if token.code == "general" else token.text for token in tokens)
-    if "/" in codes[1:] and codes[codes.index("/") - 1] in _PLACES and "?" in codes:
+    if "/" in codes[1:] and codes[codes.index("/") - 1] in _PLACES and {"?", "#"} & set(codes[codes.index("/") - 1 :]):
         return _fraction(value, tokens, codes.index("/"))
     mark = next((index for index, code in enumerate(codes) if code in ("e+", "e-")), None)
     if mark is None:
@@ -119,7 +124,7 @@ def _fixed(value: Decimal, tokens: list[_Token]) -> str:
                 value /= 1000
     whole, _, decimals = f"{_EXACT.quantize(value, Decimal(1).scaleb(-len(after))):f}".partition(".")
     whole = whole.lstrip("0").zfill(sum(codes[index] == "0" for index in before))
-    whole = f"{int(whole):,}" if grouped and whole else whole
+    whole = re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",", whole) if grouped else whole
     for index, digit in zip(after, decimals.rstrip("0").ljust(len(after)), strict=True):
         texts[index] = digit.strip() or "0" * (codes[index] == "0")
     # Digits fill the places from the right, around any text between them, and the first place takes the rest.
@@ -160,10 +165,10 @@ def _date(value: float, tokens: list[_Token], from_1904: bool) -> str:
             text = next(digits, "0")
         elif _DATE_CODE.fullmatch(code):
             unit, width = units[seen], len(code.strip("[]"))
-            is_minute = width <= 2 and (units[:seen][-1:] == ["h"] or units[seen + 1 :][:1] == ["s"])
+            is_minute = width <= 2 and (units[:seen][-1:] in (["h"], ["s"]) or units[seen + 1 :][:1] == ["s"])
             seen += 1
             if unit == "a":
-                text = text.split("/")[moment.hour >= 12]
+                text = text.upper().split("/")[moment.hour >= 12]
             elif code[0] == "[" and unit in _SECONDS:
                 text = f"{seconds // _SECONDS[unit]:0{width}}"
             elif unit == "y":

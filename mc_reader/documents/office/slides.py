@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element
 
 from mc_reader.documents.blocks import Block, Notice, tidy
-from mc_reader.documents.numbered import numbered
+from mc_reader.documents.numbered import numbered, only_images
 from mc_reader.documents.office.drawings import graphic_blocks, shape_blocks, shape_text
 from mc_reader.documents.office.package import Package, integer, is_true
 
@@ -32,7 +32,7 @@ def blocks(content: bytes) -> Iterator[Block | Notice]:
     if hidden:
         yield Notice(f"{numbered('slide', hidden)} hidden, and left out")
     if pictures:
-        yield Notice(f"{numbered('slide', pictures)} only images")
+        yield Notice(only_images("slide", pictures))
 
 
 def _slide_blocks(package: Package, part: str, slide: Element, number: int, footers: set[str]) -> Iterator[Block]:

@@ -25,7 +25,7 @@ def blocks(content: bytes) -> Iterator[Block | Notice]:
     word = _Word(package)
     yield from word.margins()
     yield from word.body()
-    if any(package.linked_elements(package.main, "comments", {"t"})):
+    if any(each.text for each in package.linked_elements(package.main, "comments", {"t"})):
         yield Notice("its comments are left out")
     if package.linked(package.main, "aFChunk"):
         yield Notice("it embeds another file, which is left out; open it in Word and save it")

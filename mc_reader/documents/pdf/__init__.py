@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from mc_reader.documents.blocks import Block, Notice
-from mc_reader.documents.numbered import numbered
+from mc_reader.documents.numbered import only_images
 from mc_reader.documents.pdf.columns import columns
 from mc_reader.documents.pdf.grids import grids_and_lines
 from mc_reader.documents.pdf.hyphens import Joiner
@@ -30,8 +30,7 @@ def blocks(content: bytes) -> Iterator[Block | Notice]:
     set_margins_aside(pages, body_size)
     yield from structured([part for page in pages for part in _parts(page)], body_size, joiner)
     if pictures := [page.number for page in pages if page.is_picture]:
-        only = "only images" if len(pictures) > 1 else "only an image"
-        yield Notice(f"{numbered('page', pictures)} {only}; a scanned PDF needs OCR first")
+        yield Notice(f"{only_images('page', pictures)}; a scanned PDF needs OCR first")
     yield from notices
 
 

@@ -16,7 +16,11 @@ _TALLEST_ROW = 4  # In lines.
 def columns(pieces: list[Piece], depth: int = 0) -> list[list[Line]]:
     """Text that spans the columns, above or below them, is a column of its own."""
     lines = lines_of(pieces)
-    splits = [split for gutter in _gutters(pieces) for split in _splits(lines, gutter)] if depth < _DEEPEST else []
+    splits: list[tuple[int, int, float]] = []
+    for gutter in _gutters(pieces) if depth < _DEEPEST else ():
+        splits += _splits(lines, gutter)
+        if any(end - start > 0.7 * len(lines) for start, end, _ in splits):
+            break
     if not splits:
         return [list(map(closed_up, lines))] if lines else []
     start, end, gutter = max(splits, key=lambda split: (split[1] - split[0], -split[2]))
@@ -28,14 +32,14 @@ def _gutters(pieces: list[Piece]) -> list[float]:
     """Just left of where several lines start."""
     margin = min((piece.left for piece in pieces), default=0.0)
     starts = Counter(round(piece.left) for piece in pieces if piece.left - margin > _NARROWEST * piece.size)
-    return [start - 2.0 for start, count in starts.most_common(_GUTTERS_TRIED) if count > 1]
+    return sorted(start - 2.0 for start, count in starts.most_common(_GUTTERS_TRIED) if count > 1)
 
 
 def _splits(lines: list[Line], gutter: float) -> list[tuple[int, int, float]]:
     splits, start = [], 0
     for crossed, run in groupby(lines, lambda line: any(piece.left < gutter < piece.right for piece in line)):
         end = start + len(list(run))
-        if not crossed and end - start > 1:
+        if not crossed and end - start > 1 and not _is_table(lines[start:end]):
             found = list(_drawn_as_columns(lines, start, end, gutter))
             if not found and _are_columns(*_sides(lines[start:end], gutter)):
                 found = [(start, end)]
@@ -44,13 +48,19 @@ def _splits(lines: list[Line], gutter: float) -> list[tuple[int, int, float]]:
     return splits
 
 
+def _is_table(lines: list[Line]) -> bool:
+    """Plainly so: many short pieces on each line."""
+    count = sum(map(len, lines))
+    return count > 4.5 * len(lines) and sum(len(piece.text) for line in lines for piece in line) < 20 * count
+
+
 def _drawn_as_columns(lines: list[Line], start: int, end: int, gutter: float) -> Iterator[tuple[int, int]]:
     """Cuts the lines into bands that were drawn one after the other. Columns are one band, and a table is many."""
     latest = list(accumulate((max(piece.order for piece in line) for line in lines[start:end]), max))
     earliest = list(accumulate((min(piece.order for piece in line) for line in reversed(lines[start:end])), min))[::-1]
     cuts = [start + index for index in range(1, end - start) if latest[index - 1] < earliest[index]]
     bands = [(*band, *_sides(lines[slice(*band)], gutter)) for band in pairwise([start, *cuts, end])]
-    for index, (first, last, left, right) in enumerate(bands):
+    for index, (first, _, left, right) in enumerate(bands):
         if not (left and right):
             continue
         edge = min(right, key=attrgetter("left"))

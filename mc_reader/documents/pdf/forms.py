@@ -44,7 +44,7 @@ def _value(annotation: Any, form: Any) -> str:
         return tidy(_string(pdfium.FPDFAnnot_GetStringValue, annotation, b"Contents"))
     kind = pdfium.FPDFAnnot_GetFormFieldType(form, annotation)
     if kind in _TICKED:
-        return "☒" if pdfium.FPDFAnnot_IsChecked(form, annotation) else "☐"
+        return "☐" if _string(pdfium.FPDFAnnot_GetStringValue, annotation, b"AS") in ("", "Off") else "☒"
     if kind not in _WRITTEN:
         return ""
     if kind == pdfium.FPDF_FORMFIELD_TEXTFIELD:

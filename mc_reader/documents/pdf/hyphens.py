@@ -60,12 +60,11 @@ class Joiner:
         """As the document writes it elsewhere. Failing that, two words that make no word together are a compound."""
         if first + second in self._words or (first, second) in self._compounds:
             return first + second not in self._words
+        if len(first) == 1:  # No typesetter breaks a word after one letter.
+            return True
         common = _common_words()
-        if first + second in common:
-            return False
-        return len(first) == 1 or all(
-            len(half) > 2 and (half in self._words or half in common) for half in (first, second)
-        )
+        are_words = all(len(half) > 2 and (half in self._words or half in common) for half in (first, second))
+        return are_words and first + second not in common
 
 
 @cache
