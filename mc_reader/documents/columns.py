@@ -35,7 +35,7 @@ class Columns:
             even = len({text.count("\t") for _, text in lines}) == 1
             typed = len({len(re.findall("\t+", text)) for _, text in lines}) == 1
             return cls(re.compile("\t+" if typed and not even else "\t"))
-        if any(indent + len(text) > _WIDEST_LINE for indent, text in lines):
+        if any(indent + len(text) > _WIDEST_LINE or not _GAP.search(text) for indent, text in lines):
             return None
         taken = bytearray(max(indent + len(text) for indent, text in lines))
         for indent, text in lines:

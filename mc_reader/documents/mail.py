@@ -111,6 +111,7 @@ def _body(part: Message) -> Iterable[Block]:
 
 def _attachment(part: Message, name: str, where: str, depth: int) -> Iterator[Block | Notice]:
     if part.is_multipart():
+        yield Block(text=name or "Attached message", number=1, role="heading", unit=f"{where}header")
         inner: Any = part.get_payload()
         for message in inner:
             yield from _message(message, where, depth)

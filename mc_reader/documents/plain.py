@@ -126,7 +126,7 @@ class _Layout:
         def rows() -> Iterator[Row]:
             index = 0
             while (line := self._peek()) and (not index or not line.after_blank):
-                if not (line.is_rule or columns.fit(line.text)):
+                if index and not (line.is_rule or columns.fit(line.text)):
                     return
                 self._ahead.popleft()
                 if not line.is_rule:

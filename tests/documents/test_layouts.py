@@ -34,6 +34,7 @@ def found(name, content, words):
             ["Bring:", "a torch, with spare cells", "Rope", "2) Map"],
         ),
         ("Ada Fenn\nTom Reed\nada@example.org", ["Ada Fenn", "Tom Reed", "ada@example.org"]),
+        ("Ada|Tom\nMill      Weir", ["Ada|Tom", "Mill", "Weir"]),
         ("Invoice: 12     Date: 3 June\n\nPaid.", ["Invoice: 12", "Date: 3 June", "Paid."]),
         (
             "The mill was built by\nAda Fenn in 1821.\n\nIt fell.",
