@@ -5,6 +5,7 @@ import contextlib
 import io
 import json
 import os
+import sys
 import tempfile
 from itertools import accumulate
 from pathlib import Path
@@ -45,7 +46,10 @@ def train(config: str, folder: Path, overrides: dict[str, Any]) -> list[dict[str
     params.pop("folds", None)  # Cross-validation would only repeat the same steps.
     epochs = params["trainer"]["num_epochs"]
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-        launch(params, folder)
+        try:
+            launch(params, folder)
+        finally:  # A run's own hook would write the traceback to these streams, which nobody reads.
+            sys.excepthook = sys.__excepthook__
     return [json.loads((folder / f"metrics_epoch_{epoch}.json").read_text()) for epoch in range(epochs)]
 
 

@@ -5,7 +5,9 @@ import torch
 from mc_plugins.data.rows import Row
 from mc_plugins.training.calibration import calibrate
 from mc_plugins.training.optimizers import Muon, orthogonalized
+from mc_plugins.training.precision import trains_in_bf16
 from mc_plugins.training.schedule import TrapezoidSchedule
+from mc_plugins.training.trainer import ReaderTrainer
 from mc_reader.datasets.example import Example, Span
 from mc_reader.reading.ranking import Calibration
 from mc_reader.text.tokenizer import Tokenizer
@@ -70,7 +72,7 @@ def test_the_null_score_separates_the_unanswerable_questions():
 
 
 def test_a_small_holdout_leaves_the_calibration_as_it_is():
-    assert calibrate(scored([1.0] * 9, ["elm"] * 9), Calibration(1.3, -2)) == Calibration(1.3, -2)
+    assert calibrate(scored([1.0] * 9, ["elm"] * 9), Calibration(1.3, -2)) is None
 
 
 @pytest.mark.parametrize(("short_epochs", "best"), [(1, 1), (6, 2)])
@@ -79,3 +81,39 @@ def test_the_best_epoch_is_not_a_short_one(tmp_path, short_epochs, best):
     overrides = {"trainer.optimizer.lr": 0, "trainer.optimizer.matrix_lr": 0, "trainer.num_epochs": 3}
     folder = runs.train("quick_cnn", tmp_path / "run", overrides | {"data_loader.short_epochs": short_epochs})
     assert runs.metrics(folder)["best_epoch"] == best
+
+
+def test_calibration_gets_the_scores_of_the_weights_that_are_kept(tmp_path, monkeypatch):
+    reused = ReaderTrainer.holdout_scores
+    best_epochs = []
+
+    def compared(trainer):
+        batches = reused(trainer)
+        for (_, *found), (_, *fresh) in zip(batches, trainer.scores(trainer._validation_data_loader, ""), strict=True):
+            assert np.array_equal(found, fresh)
+        best_epochs.append(trainer._metric_tracker.best_epoch)
+        return batches
+
+    monkeypatch.setattr(ReaderTrainer, "holdout_scores", compared)
+    for sign in "+-":
+        runs.train("cnn_bidaf", tmp_path / sign, {"trainer.validation_metric": f"{sign}loss"})
+    assert sorted(best_epochs) == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("precision", "device", "layer", "in_hardware", "expected"),
+    [
+        ("auto", "cpu", torch.nn.GRU, True, True),
+        ("auto", "cpu", torch.nn.GRU, False, False),
+        ("fp32", "cpu", torch.nn.Linear, True, False),
+        ("bf16", "cpu", torch.nn.Linear, False, True),
+        ("auto", "cuda", torch.nn.Linear, True, True),
+        ("auto", "cuda", torch.nn.Linear, False, False),
+        ("auto", "cuda", torch.nn.LSTM, True, False),
+    ],
+)
+def test_bf16_is_taken_only_where_it_is_fast_and_safe(precision, device, layer, in_hardware, expected, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: in_hardware)
+    monkeypatch.setattr(torch.ops.mkldnn, "_is_mkldnn_bf16_supported", lambda: True)
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: in_hardware or including_emulation)
+    assert trains_in_bf16(precision, torch.device(device), torch.nn.Sequential(layer(2, 2))) == expected
