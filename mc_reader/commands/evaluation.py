@@ -44,7 +44,7 @@ class Evaluation:
                 name: Path(predictions, re.sub(r"[/\\#:]", "-", name) + ".json") for name in self.paths
             }
             Path(predictions).mkdir(parents=True, exist_ok=True)
-        written = [*outputs, *self._predictions.values()]
+        written: list[str | Path] = [*outputs, *self._predictions.values()]
         for output in (None, *written):
             check_not_an_input(output, *self.paths.values(), *other_inputs)
         check_can_write(*written)

@@ -56,7 +56,7 @@ def text_between(start: int, end: int, passage: str, from_browser: bool = False)
     readings = [(start, end)] * (end <= len(passage))
     readings.insert(0 if from_browser else 1, (_from_utf16(start, passage), _from_utf16(end, passage)))
     texts = {reading: passage[slice(*reading)] for reading in readings}
-    whole = (text for reading, text in texts.items() if _is_whole(passage, *reading) and text == text.strip())
+    whole = (text for reading, text in texts.items() if is_whole(passage, *reading) and text == text.strip())
     return next(whole, texts[readings[0]])
 
 
@@ -81,7 +81,7 @@ def _nearest(spans: Iterable[Span], start: int) -> Span | None:
 
 
 def _whole_matches(text: str, passage: str) -> Iterator[Span]:
-    return (Span(text, at) for at in _occurrences(text, passage) if _is_whole(passage, at, at + len(text)))
+    return (Span(text, at) for at in _occurrences(text, passage) if is_whole(passage, at, at + len(text)))
 
 
 def _loose_matches(text: str, passage: str) -> Iterator[Span]:
@@ -90,7 +90,7 @@ def _loose_matches(text: str, passage: str) -> Iterator[Span]:
     folded, origins = _fold_passage(passage)
     for at in _occurrences(wanted, folded):
         start, end = origins[at], origins[at + len(wanted) - 1] + 1
-        if _is_whole(passage, start, end) and _fold(passage[start:end]) == wanted:
+        if is_whole(passage, start, end) and _fold(passage[start:end]) == wanted:
             yield Span(passage[start:end], start)
 
 
@@ -101,7 +101,7 @@ def _occurrences(text: str, passage: str) -> Iterator[int]:
         at = passage.find(text, at + len(text))
 
 
-def _is_whole(passage: str, start: int, end: int) -> bool:
+def is_whole(passage: str, start: int, end: int) -> bool:
     return not (_is_inside_word(passage, start) or _is_inside_word(passage, end))
 
 

@@ -57,7 +57,7 @@ class CorrectedSheet:
         """Only for the fields that were given, if any were."""
         if not self._rows:
             if self._given:
-                raise InputError("--field is for a sheet from `mc-reader extract`, and this file has no column 'file'")
+                raise InputError("--field is for a sheet from `mc-reader extract`, with rows under a column 'file'")
             return
         fields, found = self._fields(self._rows[0][1]), False
         for place, row in self._rows:

@@ -31,7 +31,8 @@ class Labels(NamedTuple):
         """Of two people. One who found an answer outweighs one who found none."""
         answers = list(dict.fromkeys(self.answers + other.answers))
         unanswerable = not answers and (self.unanswerable or other.unanswerable)
-        return Labels(answers, unanswerable, self.aliases + other.aliases, self.why_unlabelled or other.why_unlabelled)
+        notes = self.why_unlabelled or other.why_unlabelled, self.repair or other.repair
+        return Labels(answers, unanswerable, self.aliases + other.aliases, *notes)
 
 
 def read_labels(fields: Fields, passage: str) -> Labels:

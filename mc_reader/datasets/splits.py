@@ -99,7 +99,7 @@ class _Verdicts:
 
     def of(self, examples: list[Example]) -> dict[str, bool]:
         """By id, for the questions whose article has been met, by its title or by one of its passages."""
-        verdicts = {}
+        verdicts: dict[str, bool] = {}
         for article, group in _grouped(examples, _ARTICLE).items():
             votes = {self._titles.get(_title(article)), *(self._passages.get(each.passage) for each in group)} - {None}
             if votes:

@@ -21,8 +21,14 @@ from tests.runs import CASES, python
 
 KEYS = "data paragraphs qas context question id answers text answer_start start end title annotations result value"
 KEYS += " is_impossible detected_answers char_spans answer version was_cancelled"
+KEYS += " label entities start_offset spans _task_hash meta fields responses values status a.responses annotation_id"
+KEYS += " labels choices from_name file a_score aliases read_as parts"
 leaves = (
-    st.none() | st.booleans() | st.integers(-2, 9) | st.floats() | st.sampled_from(["", "ab", "ab cd", "\ud83d", "1"])
+    st.none()
+    | st.booleans()
+    | st.integers(-2, 9)
+    | st.floats()
+    | st.sampled_from(["", "ab", "ab cd", "\ud83d", "1", "accept"])
 )
 keys = st.sampled_from(KEYS.split())
 values = st.recursive(leaves, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner, max_size=4))

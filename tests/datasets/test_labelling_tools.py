@@ -128,6 +128,11 @@ def test_only_what_people_submitted_is_a_label(records, expected, tmp_path):
     assert labels(tmp_path / "export") == expected
 
 
+def test_a_span_that_cuts_a_word_is_listed(tmp_path):
+    (tmp_path / "export").write_text(json.dumps(ASKED | {"label": [[22, 29, "A"]]}))
+    assert "'Ada Fen' cuts a word" in read_dataset(tmp_path / "export").repaired[0].reason
+
+
 def test_label_studios_table_has_a_row_for_each_annotation(tmp_path):
     rows = [[1, 7, json.dumps([ADA]), WHO], [1, 8, json.dumps([FENN]), WHO], [2, 9, "", WHEN], [3, "", "", WHEN]]
     with (tmp_path / "export.csv").open("w", newline="") as file:

@@ -27,7 +27,7 @@ def _evaluate(args: argparse.Namespace) -> None:
     reader = load_reader(args)
     for name, dataset in datasets.items():
         examples = [each for each in dataset.examples if not why_unusable(each.passage, each.question)]
-        answers = {}
+        answers: dict[str, str] = {}
         with progress(name, len(examples), "question") as bar:
             for start in range(0, len(examples), _QUESTIONS_AT_ONCE):
                 results = reader.answer_examples(examples[start : start + _QUESTIONS_AT_ONCE], options)

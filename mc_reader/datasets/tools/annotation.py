@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from mc_reader.datasets.alignment import is_whole
 from mc_reader.datasets.fields import ANSWERS, QUESTION, Fields, as_question, field_name, first
 from mc_reader.datasets.labels import Labels, impossible, stated_answer
 
@@ -42,7 +43,14 @@ class Annotation:
             return Labels([], True)
         stated = (stated_answer(mark.answer, passage, from_browser=True) for mark in marks)
         answers = [answer for answer in stated if answer.text.strip()]
-        return Labels(answers, self.submitted and not marks, why_unlabelled=self.why_unlabelled)
+        # Most tools store only offsets, so this is the one sign of a text that was edited after labelling.
+        cut = [
+            text
+            for text, start, _ in answers
+            if start is not None and passage.startswith(text, start) and not is_whole(passage, start, start + len(text))
+        ]
+        repair = f"the answer {cut[0][:60]!r} cuts a word, and is trained with all of it" if cut else ""
+        return Labels(answers, self.submitted and not marks, why_unlabelled=self.why_unlabelled, repair=repair)
 
 
 def says_no_answer(name: object) -> bool:

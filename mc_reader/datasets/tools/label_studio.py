@@ -59,7 +59,7 @@ def _annotation(fields: Fields, results: list[Fields]) -> Annotation:
 def _row(fields: Fields) -> Annotation:
     """A field is named after its tag in the project, and is left out or empty if nothing was marked."""
     given = first(fields, ANSWERS)
-    spans = next((value for value in (given, *fields.values()) if is_span_list(value)), [])
+    spans: list[Fields] = next((value for value in (given, *fields.values()) if is_span_list(value)), [])
     asked = first(fields, QUESTION)
     if isinstance(asked, list):  # Typed beside the spans. Only their order says which belongs to which.
         if len(asked) != len(spans) or not all(isinstance(question, str) for question in asked):
