@@ -68,10 +68,10 @@ def main(args: argparse.Namespace, work: Path) -> None:
     peer_rates, points = {}, {}
     for name, peer in peers.items():
         peer_rates[name], answers = rate(partial(answers_of, peer), part)
-        points[f"{Path(name).name}, int8"] = (
-            peer_rates[name],
-            em_and_f1(answers, part)[1],
-        )
+        points[f"{Path(name).name}, int8"] = peer_rates[name], em_and_f1(answers, part)[1]
+    if args.accurate:
+        speed, answers = rate(partial(answers_of, Reader.load(args.model, accurate=True)), part)
+        points["mc-reader --accurate"] = speed, em_and_f1(answers, part)[1]
     if args.stock:
         points["stock BiDAF (published F1)"] = stock_rate(args.stock / "bin", part, work), STOCK_BIDAF_F1
     ours, megabytes, answers = whole_process(dev)
@@ -100,7 +100,7 @@ def main(args: argparse.Namespace, work: Path) -> None:
         compare(f"One question at a time, {name}", *pair, unit=" ms")
     articles = whole_articles(dev)[:: len(dev) // 10]
     compare(
-        "A whole article for each question",
+        "A whole article for each question, searched first by both",
         rate(reader.answer_examples, articles)[0],
         rate(peer.answer_examples, articles)[0],
     )
@@ -123,6 +123,7 @@ if __name__ == "__main__":
     parser.add_argument("--dev", required=True, help="SQuAD's dev file")
     parser.add_argument("--model", type=Path, default=SHIPPED_READER)
     parser.add_argument("--peer", action="append", default=[], help="one more Hugging Face QA model")
+    parser.add_argument("--accurate", action="store_true", help="also time the reader with its checker")
     parser.add_argument("--plot", type=Path, help="write F1 against speed to this PNG file")
     parser.add_argument("--peer-questions", type=int, default=1000)
     parser.add_argument("--stock", type=Path, help="a virtual environment with stock AllenNLP, to time its BiDAF")
