@@ -17,17 +17,8 @@ test: .venv/.ready
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
 
-# Installs the wheel, then the last commit, each into a new environment, and trains in an empty folder.
-check-install: .venv/.ready
-	set -e; work=$$(mktemp -d); trap 'rm -rf "$$work"' EXIT; \
-	rm -rf build; $(BIN)/pip wheel --quiet --no-deps --wheel-dir "$$work" .; \
-	for source in "$$work"/*.whl "git+file://$(CURDIR)"; do \
-		folder=$$(mktemp -d "$$work/XXXXXX"); mkdir "$$folder/empty"; \
-		$(PYTHON) -m venv "$$folder/venv"; \
-		"$$folder/venv/bin/pip" install --quiet '$(TORCH)' "$$source"; \
-		(cd "$$folder/empty" && ../venv/bin/allennlp train cnn_bidaf && test -f runs/*/model.tar.gz \
-			&& ../venv/bin/mc-reader answer --question 'Who came?' --passage 'Ada came.'); \
-	done
+check-install:
+	PYTHON='$(PYTHON)' TORCH='$(TORCH)' .ci/check-install
 
 reference: .venv/.ready
 	$(BIN)/python docs/make_reference.py > docs/reference.md
