@@ -85,6 +85,21 @@ def skip_former_buffers(models: ModuleType) -> None:
     models.Model.load_state_dict = load_state_dict
 
 
+def decode_bart_with_a_cache_object(bart: ModuleType) -> None:
+    """The decoder's keys and values were nested tuples, as the model's beam search still has them."""
+    to_dict, from_dict = bart.Bart._decoder_cache_to_dict, bart.Bart._dict_to_decoder_cache
+
+    def cache_to_dict(cache: Any) -> Any:
+        return to_dict([[part for part in layer if part is not None] for layer in cache])
+
+    def dict_to_cache(self: Any, tensors: Any) -> Any:
+        from transformers import EncoderDecoderCache
+
+        return EncoderDecoderCache(from_dict(self, tensors))
+
+    bart.Bart._decoder_cache_to_dict, bart.Bart._dict_to_decoder_cache = staticmethod(cache_to_dict), dict_to_cache
+
+
 class _WordPieces:
     """The two attributes of the former `BertTokenizer` that the dataset reader `srl` uses."""
 

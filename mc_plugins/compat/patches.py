@@ -182,6 +182,7 @@ PATCHES: dict[str, list[Callable[[ModuleType], None]]] = {
         whole_files.copy_the_best_weights,
     ],
     "allennlp.training.learning_rate_schedulers.pytorch_lr_schedulers": [for_torch.drop_verbose],
+    "allennlp_models.generation.models.bart": [for_transformers.decode_bart_with_a_cache_object],
     "allennlp_models.structured_prediction.dataset_readers.penn_tree_bank": [_read_trees_anywhere],
     "allennlp_models.structured_prediction.dataset_readers.srl": [for_transformers.split_words_for_srl],
 }

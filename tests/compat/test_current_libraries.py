@@ -88,6 +88,22 @@ def test_the_srl_reader_splits_words_into_pieces(few_words):
     assert [(token.text, token.text_id) for token in tokens[1:-1]] == [("Ada", 5), ("mill", 6), ("##ed", 7)]
 
 
+def test_bart_decodes_step_by_step_as_it_does_at_once(bert, tmp_path):
+    from transformers import BartConfig, BartForConditionalGeneration
+
+    sizes = {
+        f"{side}_{name}": 2 for side in ("encoder", "decoder") for name in ("layers", "attention_heads", "ffn_dim")
+    }
+    BartForConditionalGeneration(BartConfig(vocab_size=20, d_model=8, init_std=1.0, **sizes)).save_pretrained(tmp_path)
+    config = {"type": "bart", "model_name": str(tmp_path), "indexer": {"model_name": bert}}
+    model = Model.from_params(Params(config), vocab=Vocabulary()).eval()
+    source, target = torch.tensor([[5, 6, 7]]), torch.tensor([[2, 8, 9]])
+    state = {"input_ids": source, "input_mask": source > 0}
+    for step, expected in enumerate(model.bart(source, decoder_input_ids=target).logits[0].log_softmax(-1)):
+        log_probabilities, state = model.take_step(target[:, step], state, step)
+        assert torch.allclose(log_probabilities[0], expected, atol=1e-4)
+
+
 def test_a_tensor_cache_reads_what_it_wrote(tmp_path):
     cache = TensorCache(tmp_path / "cache", map_size=2**20)
     cache["key"] = torch.arange(3)
