@@ -47,9 +47,9 @@ def split(path: str, labels: int, seed: int) -> tuple[Dataset, Dataset]:
 
 
 def measure(reader: Reader, test: Dataset, options: Options) -> tuple[dict[str, float], float]:
-    """The figures, and by how much the mean score exceeds exact match."""
+    """The figures, and by how much the mean score exceeds F1."""
     results = reader.answer_examples(test.examples, options)
-    right = [score_example(r["answer"], e, test.version_2)[0] for r, e in zip(results, test.examples, strict=True)]
+    right = [score_example(r["answer"], e, test.version_2)[1] for r, e in zip(results, test.examples, strict=True)]
     figures = figures_of(test, {result["id"]: result["answer"] for result in results})
     return figures, float(np.mean([result["score"] for result in results]) - np.mean(right))
 
@@ -76,7 +76,7 @@ def main() -> None:
             options = Options(always_answer=args.always_answer)
             before, after = (measure(Reader.load(path), test, options) for path in (None, folder / "run/model.tar.gz"))
         print(table({"Before": before[0], "After": after[0]}, Path(file or "invoices").name))
-        print(f"Mean score less exact match: {100 * before[1]:+.0f} before, {100 * after[1]:+.0f} after\n", flush=True)
+        print(f"Mean score less F1: {100 * before[1]:+.0f} before, {100 * after[1]:+.0f} after\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -83,7 +83,7 @@ def _evaluate_spans(archive: Any, evaluation: Evaluation, args: argparse.Namespa
         dataset = Dataset([row.example for row in rows.values()], version_2=any(r.version_2 for r in rows.values()))
         outcomes = model.metrics.last_outcomes
         answers = {each.id: rows[each.id].example.passage[each.start : each.end] for each in outcomes}
-        answers |= _answers_on_documents(archive, dataset, model.metrics.options)
+        answers |= _readers_answers(archive, dataset, model.metrics.options)
         evaluation.add(name, dataset, answers, metrics)
     # A program that reads the standard output for one file's figures gets them as AllenNLP prints them.
     is_piped = len(evaluation.paths) == 1 and not sys.stdout.isatty()
@@ -94,16 +94,20 @@ def _evaluate_spans(archive: Any, evaluation: Evaluation, args: argparse.Namespa
     evaluation.save()
 
 
-def _answers_on_documents(archive: Any, dataset: Dataset, options: Options) -> dict[str, str]:
-    """The data loader reads a long text, or one of several lines, otherwise than a `Reader` does."""
+def _readers_answers(archive: Any, dataset: Dataset, options: Options) -> dict[str, str]:
+    """Where they may differ from the evaluator's: a `Reader` skims, searches a long text, and reads lines as blocks."""
     from mc_plugins.predictors.archive_network import ArchiveNetwork
     from mc_reader.reading.reader import Reader
     from mc_reader.retrieval.retriever import SHORT_TEXT
 
-    documents = [each for each in dataset.examples if len(each.passage) > SHORT_TEXT or _LINE_END.search(each.passage)]
-    documents = [each for each in documents if not (each.passages or why_unusable(each.passage, each.question))]
-    reader = Reader(ArchiveNetwork(archive.model, archive.validation_dataset_reader))
-    return {result["id"]: result["answer"] for result in reader.answer_examples(documents, options)}
+    network = ArchiveNetwork(archive.model, archive.validation_dataset_reader)
+    examples = [
+        each
+        for each in dataset.examples
+        if (network.skimming or len(each.passage) > SHORT_TEXT or _LINE_END.search(each.passage))
+        and not why_unusable(each.passage, each.question)
+    ]
+    return {result["id"]: result["answer"] for result in Reader(network).answer_examples(examples, options)}
 
 
 def _loader(archive: Any, path: str, args: argparse.Namespace) -> DataLoader:
