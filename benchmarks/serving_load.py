@@ -5,19 +5,21 @@ The clients share the server's cores. The folder has a file for each article of 
 
 import argparse
 import asyncio
-import gzip
+import io
 import json
 import multiprocessing
 import os
 import random
 import tempfile
 import time
+import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from itertools import cycle, islice
 from pathlib import Path
+from threading import Barrier
 from typing import NamedTuple
 
 import numpy as np
@@ -55,6 +57,21 @@ def text_of(examples: Sequence[Example], size: int) -> str:
     return "".join(paragraphs)[:size]
 
 
+def word_file(paragraphs: int) -> bytes:
+    """Equal paragraphs take next to no room in it."""
+    schemas, content = "http://schemas.openxmlformats.org", io.BytesIO()
+    kind, body = f"{schemas}/officeDocument/2006/relationships/officeDocument", "<p><r><t>Yes.</t></r></p>" * paragraphs
+    relation = f'<Relationship Id="a" Type="{kind}" Target="word/document.xml"/>'
+    parts = {
+        "_rels/.rels": f'<Relationships xmlns="{schemas}/package/2006/relationships">{relation}</Relationships>',
+        "word/document.xml": f'<document xmlns="{schemas}/wordprocessingml/2006/main"><body>{body}</body></document>',
+    }
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in parts.items():
+            archive.writestr(name, text)
+    return content.getvalue()
+
+
 def ordinary_calls(example: Example, long_text: str) -> dict[str, Call]:
     question = {"question": example.question}
     return {
@@ -73,19 +90,18 @@ def heavy_calls(examples: Sequence[Example]) -> dict[str, Call]:
     size = int(0.97 * room / count) - 200
     long = [each | {"passage": text[index * size : (index + 1) * size]} for index, each in enumerate(short)]
     markup = text.replace("\n\n", "</p><p>").encode()[: room - 4].decode(errors="ignore").encode()
-    longest = as_json(one | {"passage": text[:MAX_PASSAGE_CHARACTERS]})
+    passage = text[:MAX_PASSAGE_CHARACTERS]
     return {
-        "The longest passage": Call("POST /answer", longest),
+        "The longest passage": Call("POST /answer", as_json(one | {"passage": passage})),
         "The largest file, of HTML": Call("POST /extract?name=a.html", markup),
+        "The longest file with a question": Call("POST /ask-file?name=a.txt&question=Who+won", passage.encode()),
         "30 MB of `[]` in an unused key": Call(
             "POST /answer", as_json(one)[:-1] + b', "x": [' + b"[]," * 10**7 + b"0]}"
         ),
         "The longest list, of paragraphs": Call("POST /answer", as_json(short)),
         "The most answers, left after 10 s": Call(f"POST /answer?top_k={MAX_ANSWERS}", as_json(short), patience=10),
         "The largest list, left after 25 s": Call("POST /answer", as_json(long), patience=25),
-        "A small file of much work, left after 10 s": Call(
-            "POST /extract?name=a.md.gz", gzip.compress(b"- *a*\n" * 3_400_000), 10
-        ),
+        "A small file of much work, left after 10 s": Call("POST /extract?name=a.docx", word_file(10**6), patience=10),
         "The longest question": Call("POST /ask", as_json({"question": text[:MAX_QUESTION_CHARACTERS]})),
         "A question of 48 KB": Call("POST /answer", as_json(one | {"question": text[:48_000]})),
     }
@@ -117,24 +133,25 @@ async def stall(port: int, outcomes: Counter[str]) -> None:
         outgoing.close()
 
 
-def megabytes(server: psutil.Process) -> float:
-    """Libraries that the processes share are counted for each of them."""
-    total = 0
+def megabytes(server: psutil.Process) -> tuple[float, float]:
+    """Of all its processes: with the libraries that they share counted once, and counted for each."""
+    sizes = []
     for process in [server, *server.children(recursive=True)]:
         with suppress(psutil.Error):
-            total += process.memory_info().rss
-    return total / 1e6
+            sizes.append(process.memory_info())
+    total, shared = sum(size.rss for size in sizes), [size.shared for size in sizes]
+    return (total - sum(shared) + max(shared)) / 1e6, total / 1e6
 
 
-def load(port: int, pid: int, dev: str, seconds: float, barrier: object) -> tuple[dict[str, Counter[str]], float]:
+def load(port: int, pid: int, dev: str, seconds: float, barrier: Barrier) -> tuple[dict[str, Counter[str]], tuple]:
     """Runs in a process of its own, so that it does not delay the client that is timed."""
     calls, outcomes = heavy_calls(read_dataset(dev).examples), defaultdict(Counter)
 
-    async def run() -> float:
+    async def run() -> tuple[float, float]:
         clients = [repeat(port, call, outcomes[name]) for name, call in calls.items()]
         stalled = outcomes[f"{limits.MAX_CONNECTIONS} stalled uploads"]
         clients += [stall(port, stalled) for _ in range(limits.MAX_CONNECTIONS)]
-        running, peak, end = asyncio.gather(*clients), 0.0, time.monotonic() + seconds
+        running, peak, end = asyncio.gather(*clients), (0.0, 0.0), time.monotonic() + seconds
         while time.monotonic() < end:
             peak = max(peak, megabytes(psutil.Process(pid)))
             await asyncio.wait([running], timeout=0.1)
@@ -172,9 +189,9 @@ def main(args: argparse.Namespace) -> None:
         for number, text in enumerate(dict.fromkeys(example.passage for example in whole_articles(examples))):
             Path(folder, f"{number}.txt").write_text(text, encoding="utf-8")
         with served(folder, *["--accurate"] * args.accurate) as (port, pid):
-            asyncio.run(probe(port, examples, 2))
+            asyncio.run(probe(port, examples, 4))
             idle = asyncio.run(probe(port, examples, args.seconds / 3))
-            idle_megabytes = megabytes(psutil.Process(pid))
+            idle_megabytes, _ = megabytes(psutil.Process(pid))
             with (
                 multiprocessing.Manager() as manager,
                 ProcessPoolExecutor(1, initializer=os.nice, initargs=[5]) as pool,
@@ -193,7 +210,8 @@ def main(args: argparse.Namespace) -> None:
     print_header("The load", "Outcomes")
     for name, counts in outcomes.items():
         print_row(name, ", ".join(f"{outcome}: {count}" for outcome, count in counts.items()) or "not yet done")
-    print(f"\nMemory of all the server's processes: {idle_megabytes:.0f} MB idle, and {peak:.0f} MB at its peak")
+    print(f"\nMemory of all the server's processes: {idle_megabytes:.0f} MB idle, and {peak[0]:.0f} MB at its peak")
+    print(f"With shared libraries counted for each process, that peak is {peak[1]:.0f} MB")
 
 
 if __name__ == "__main__":

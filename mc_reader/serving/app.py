@@ -44,7 +44,7 @@ _FileName = Annotated[str, Query(description="The file's name, whose suffix give
 
 
 def create_app(reader: Reader, defaults: Options, access: Access, folder: ServedFolder | None = None) -> FastAPI:
-    lanes, batcher = Lanes(reader), Batcher(reader.answer_examples)
+    lanes, batcher = Lanes(reader, jobs.warm_up), Batcher(reader.answer_examples)
     exchange, description = Exchanges(), Description()
 
     one_thread = ThreadPoolExecutor(1)

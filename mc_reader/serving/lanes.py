@@ -7,8 +7,9 @@ the next, where it runs at a lower priority. So a short job waits only for short
 import asyncio
 import pickle
 from collections import deque
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from mc_reader.reading.reader import Reader
@@ -26,20 +27,22 @@ class Lane:
     seconds: float
     """Of CPU time."""
     megabytes: float
-    """For the whole worker, before `Worker.scale`. One that has done nothing yet takes 100."""
+    """As `Worker.megabytes` counts them. A worker that has done nothing yet takes 60."""
     niceness: int
 
 
 LANES = (
-    Lane(width=2, body_bytes=2**17, seconds=2, megabytes=320, niceness=2),
-    Lane(width=1, body_bytes=2**22, seconds=20, megabytes=320, niceness=10),
-    Lane(width=1, body_bytes=MAX_BODY_BYTES, seconds=600, megabytes=450, niceness=15),
+    Lane(width=2, body_bytes=2**17, seconds=2, megabytes=270, niceness=2),
+    Lane(width=1, body_bytes=2**22, seconds=20, megabytes=270, niceness=10),
+    Lane(width=1, body_bytes=MAX_BODY_BYTES, seconds=600, megabytes=380, niceness=15),
 )
-MEGABYTES_IN_ALL = 740
+MEGABYTES_IN_ALL = 700
 """Past this, idle workers that are not lean are ended, and then the jobs of the middle lanes are put off."""
-_LEAN_MEGABYTES = 200
-_KEPT_MEGABYTES = 270
+_LEAN_MEGABYTES = 180
+_KEPT_MEGABYTES = 230
 """A larger worker is replaced after its job, which is the one sure way to get its memory back."""
+_GRACE_SECONDS = 0.3
+"""To finish a job that is no longer than this costs less than to replace its worker."""
 _IDLE_SECONDS = 60
 _WATCH_SECONDS = 0.02
 
@@ -50,23 +53,28 @@ class _Run(NamedTuple):
 
 
 class Lanes:
-    def __init__(self, reader: Reader, lanes: Sequence[Lane] = LANES, megabytes: float = MEGABYTES_IN_ALL) -> None:
+    def __init__(
+        self, reader: Reader, warm_up: Job, lanes: Sequence[Lane] = LANES, megabytes: float = MEGABYTES_IN_ALL
+    ) -> None:
+        """The quickest lane's workers are started ahead of need, and do `warm_up` first."""
+        self._warm_up = warm_up
         self._reader, self._threads = pickle.dumps(reader), reader.network.threads
         self._lanes, self._megabytes = lanes, megabytes
         self._places = {lane: asyncio.Semaphore(lane.width) for lane in lanes}
         self._idle: dict[Lane, deque[Worker]] = {lane: deque() for lane in lanes}
+        self._running = dict.fromkeys(lanes, 0)
         self._workers: set[Worker] = set()
         self._tidying: asyncio.TimerHandle | None = None
 
     def start(self) -> None:
-        self._replace(self._lanes[0])
+        self._fill(1)
 
     def stop(self) -> None:
         for worker in list(self._workers):
             self._end(worker)
 
     async def run(self, job: Job, body: Spool) -> Spool:
-        """Cancelling it kills the job's process."""
+        """Cancelling it kills the job's process, unless the job is very short."""
         run: _Run | None = None
         try:
             for lane in (lane for lane in self._lanes if body.size <= lane.body_bytes):
@@ -75,14 +83,13 @@ class Lanes:
                     run = None
                 async with self._places[lane]:
                     worker, reply = run = self._enter(lane, run, job, body)
-                    try:
-                        outgrown = await self._watch(lane, run)
-                    finally:
-                        if reply.done() and worker.is_alive() and worker.megabytes() <= _KEPT_MEGABYTES:
-                            self._keep(lane, worker)
-                            run = None
-                        else:
-                            self._replace(lane)
+                    with self._counted(lane):
+                        try:
+                            outgrown = await self._watch_unless_cancelled(lane, run)
+                        finally:
+                            if reply.done() and worker.is_alive() and worker.megabytes() <= _KEPT_MEGABYTES:
+                                self._keep(lane, worker)
+                                run = None
                     if not outgrown:
                         return reply.result()
             raise RefusedError(f"the request needs more than the limit of {outgrown}; send it in parts", 413)
@@ -100,6 +107,28 @@ class Lanes:
             run = _Run(worker, asyncio.wrap_future(worker.begin(job, body)))
         run.worker.set_niceness(lane.niceness)
         return run
+
+    @contextmanager
+    def _counted(self, lane: Lane) -> Iterator[None]:
+        """Once the quickest lane is in use it has all its workers, so one job that proves long delays no other."""
+        self._running[lane] += 1
+        width = lane.width if lane is self._lanes[0] else 0
+        try:
+            self._fill(width)
+            yield
+        finally:
+            self._running[lane] -= 1
+            self._fill(width)
+
+    async def _watch_unless_cancelled(self, lane: Lane, run: _Run) -> str:
+        try:
+            return await self._watch(lane, run)
+        except asyncio.CancelledError:
+            if lane is self._lanes[0]:  # Else impatient clients could keep its workers starting for ever.
+                await self._watch(replace(lane, seconds=_GRACE_SECONDS), run)
+            if run.reply.done():
+                run.reply.exception()  # Unless it is looked at, asyncio logs it.
+            raise
 
     async def _watch(self, lane: Lane, run: _Run) -> str:
         """Waits until the job is done, or names the limit that it has passed."""
@@ -130,13 +159,15 @@ class Lanes:
                 if lane is not self._lanes[0] or worker.megabytes() > _LEAN_MEGABYTES:
                     idle.remove(worker)
                     self._end(worker)
-                    self._replace(lane)
+        self._fill(1)
 
-    def _replace(self, lane: Lane) -> None:
-        """Only the quickest lane's jobs would notice the time that a worker takes to start."""
-        if lane is self._lanes[0]:
+    def _fill(self, count: int) -> None:
+        """Gives the quickest lane so many workers. Only its jobs would notice the time that one takes to start."""
+        lane = self._lanes[0]
+        while len(self._idle[lane]) + self._running[lane] < count:
             worker = self._new_worker()
             worker.set_niceness(lane.niceness)
+            worker.begin(self._warm_up, Spool())
             self._idle[lane].appendleft(worker)
 
     def _new_worker(self) -> Worker:

@@ -39,7 +39,7 @@ class Worker:
         self._thread.submit(self._load, pickled_reader, threads)
 
     def begin(self, job: Job, body: Spool) -> Future[Spool]:
-        self._seconds_before = None
+        """After any job that it has already."""
         return self._thread.submit(self._exchange, job, body)
 
     def seconds(self) -> float:
@@ -50,9 +50,10 @@ class Worker:
         return 0
 
     def megabytes(self) -> float:
-        """Divided by `scale`, which is not known until the reader is loaded."""
+        """Less the libraries that all workers share, and divided by `scale`. 0 until the reader is loaded."""
         with suppress(psutil.Error):
-            return self._meter.memory_info().rss / 1e6 / self.scale if self.scale else 0
+            memory = self._meter.memory_info()
+            return (memory.rss - getattr(memory, "shared", 0)) / 1e6 / self.scale if self.scale else 0
         return 0
 
     def is_alive(self) -> bool:
@@ -91,6 +92,7 @@ class Worker:
             self._process.kill()
             self._process.wait()
             raise RefusedError("the process that worked on this request ended unexpectedly", 500) from error
+        self._seconds_before = None
         if message:
             raise message
         return reply

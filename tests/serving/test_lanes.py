@@ -21,7 +21,7 @@ def with_lanes(test, chosen=(QUICK, SLOW), megabytes=1000):
     """Runs `test(run, folder)` in an event loop, where `run(job, body)` begins a job and gives its task."""
 
     def wrapped(tmp_path):
-        lanes = Lanes(jobs.NoReader(), chosen, megabytes)
+        lanes = Lanes(jobs.NoReader(), jobs.echo, chosen, megabytes)
 
         async def run(job, content):
             body = Spool()
@@ -67,14 +67,22 @@ async def test_a_job_that_finds_the_next_lane_full_makes_way_and_is_done_later(r
     assert await large == await long == b"19"
 
 
-@with_lanes
+@partial(with_lanes, chosen=[replace(lane, seconds=600) for lane in (QUICK, SLOW)])
 async def test_work_that_nobody_waits_for_is_killed(run, folder):
-    job = run(partial(jobs.wait_for, folder / "go"))
-    await until(lambda: any(folder.iterdir()))
+    for body in (b"", LARGE):
+        pid = int(await run(jobs.pid, body))
+        job = run(jobs.spin, body)
+        await asyncio.sleep(0)
+        job.cancel()
+        await until(lambda pid=pid: not psutil.pid_exists(pid))
+
+
+@with_lanes
+async def test_a_client_that_leaves_a_short_job_costs_the_next_no_new_worker(run, folder):
+    pid, job = await run(jobs.pid), run(jobs.echo)
+    await asyncio.sleep(0)
     job.cancel()
-    (started,) = folder.iterdir()
-    await until(lambda: not psutil.pid_exists(int(started.name)))
-    assert await run(jobs.echo, b"next") == b"next"
+    assert await run(jobs.pid) == pid and job.cancelled()
 
 
 @with_lanes
@@ -92,6 +100,15 @@ async def test_a_middling_job_is_put_off_while_the_workers_together_take_too_muc
     assert await run(jobs.echo, b"small") == b"small"
     (folder / "go").touch()
     assert await largest == await middling == b"19"
+
+
+@partial(with_lanes, chosen=[replace(QUICK, width=2, seconds=600), SLOW])
+async def test_a_busy_worker_has_a_spare_beside_it_before_another_job_comes(run, folder):
+    before = set(psutil.Process().children())
+    busy = run(partial(jobs.wait_for, folder / "go"))
+    await until(lambda: any(folder.iterdir()))
+    ready = {child.pid for child in set(psutil.Process().children()) - before}
+    assert len(ready) == 2 and int(await run(jobs.pid)) in ready and not busy.done()
 
 
 @with_lanes

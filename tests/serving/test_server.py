@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.inputs import requests
+from mc_reader.serving.jobs import warm_up
 from mc_reader.serving.limits import MAX_SHORT_BYTES
 from tests.runs import DEV
 from tests.servers import MILL, connect, head, serving, shipped_reader, status_on
@@ -123,6 +124,10 @@ def test_a_failure_in_the_reader_stays_with_its_request(padding):
         assert good["answer"] == "Ada Fenn" and bad["id"] == 2 and "failed" in bad["error"]
         response = ask(client, failing, padding)
         assert response.status_code == 500 and "secret" not in response.text
+
+
+def test_a_workers_warm_up_runs_to_its_end():
+    assert "answer" in json.loads(b"".join(warm_up(shipped_reader(), bytes)))
 
 
 def test_a_large_body_is_refused_before_it_is_sent(client):

@@ -1,6 +1,7 @@
 """`mc-reader serve`."""
 
 import argparse
+import gc
 import os
 
 from mc_reader.commands.asking import add_asking_arguments, asking_options, load_reader
@@ -51,4 +52,5 @@ def _serve(args: argparse.Namespace) -> None:
         print(f"Serving on {address} (API docs: {address}/docs)", flush=True)
         if access.token and not token:
             print(f"Clients need a token. This link holds it: {address}/#token={access.token}", flush=True)
+        gc.freeze()  # Else each full collection would stop all requests while it walks the loaded modules.
         server.run([listener])
