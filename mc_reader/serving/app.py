@@ -1,6 +1,7 @@
 """The routes."""
 
 import asyncio
+import mimetypes
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
@@ -159,6 +160,7 @@ def create_app(reader: Reader, defaults: Options, access: Access, folder: Served
     async def page() -> Response:
         return FileResponse(_PAGE / "index.html", headers=_POLICY)
 
+    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may call it plain text, which no browser runs.
     app.mount("/page", StaticFiles(directory=_PAGE))
     description.add_to(app, needs_token=bool(access.token))
     return app

@@ -16,7 +16,9 @@ _MAX_PIPELINED = 100
 class Connection(HttpToolsProtocol):
     """While it is the client's turn, its time runs out. Each byte that it sends or takes buys a little more."""
 
-    def connection_made(self, transport: Any) -> None:  # type: ignore[override]
+    _patient_until: float
+
+    def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
         self._head_bytes = 0
         self._renew()

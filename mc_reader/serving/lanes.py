@@ -29,12 +29,13 @@ class Lane:
     megabytes: float
     """As `Worker.megabytes` counts them. A worker that has done nothing yet takes 60."""
     niceness: int
+    """Above the server's. At 10, a job still gets a tenth of a core that others keep busy."""
 
 
 LANES = (
     Lane(width=2, body_bytes=2**17, seconds=2, megabytes=270, niceness=2),
-    Lane(width=1, body_bytes=2**22, seconds=20, megabytes=270, niceness=10),
-    Lane(width=1, body_bytes=MAX_BODY_BYTES, seconds=600, megabytes=380, niceness=15),
+    Lane(width=1, body_bytes=2**22, seconds=20, megabytes=270, niceness=6),
+    Lane(width=1, body_bytes=MAX_BODY_BYTES, seconds=600, megabytes=380, niceness=10),
 )
 MEGABYTES_IN_ALL = 700
 """Past this, idle workers that are not lean are ended, and then the jobs of the middle lanes are put off."""

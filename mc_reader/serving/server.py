@@ -1,6 +1,7 @@
 """Runs the app."""
 
 import socket
+from ipaddress import ip_address
 
 import uvicorn
 from fastapi import FastAPI
@@ -21,6 +22,8 @@ def listen(host: str, port: int) -> socket.socket:
 
 def address_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
+    if ip_address(host).is_unspecified:  # Other machines have no use for a link to 0.0.0.0.
+        host = socket.gethostname()
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 

@@ -62,8 +62,8 @@ class Worker:
     def set_niceness(self, niceness: int) -> None:
         """Of the whole group, since on Linux each thread has its own."""
         if hasattr(os, "setpriority"):
-            with suppress(OSError):  # It has ended, or the server was started nicer than this.
-                os.setpriority(os.PRIO_PGRP, self._process.pid, niceness)
+            with suppress(OSError):  # It has ended.
+                os.setpriority(os.PRIO_PGRP, self._process.pid, os.nice(0) + niceness)
 
     def kill(self) -> None:
         self._process.kill()

@@ -4,6 +4,7 @@ import socket
 
 import pytest
 from starlette.datastructures import Headers
+from starlette.testclient import TestClient
 
 from mc_reader import InputError
 from mc_reader.serving.access import Access
@@ -73,6 +74,21 @@ def test_a_folder_that_others_can_reach_always_has_a_token():
 def test_a_setting_that_would_let_anybody_in_is_refused(given, cause):
     with pytest.raises(InputError, match=cause):
         access(**given)
+
+
+def test_the_command_prints_a_token_that_it_made_and_never_one_that_it_was_given(mc_reader, monkeypatch, tmp_path):
+    apps = []
+    monkeypatch.setattr("uvicorn.Server.run", lambda server, sockets: apps.append(server.config.app))
+    monkeypatch.setattr("gc.freeze", lambda: None)
+    command = ("serve", tmp_path, "--port", 0, "--allow-host", "reader.example", "--min-score", 1)
+    (tmp_path / "mill.txt").write_text(MILL["passage"])
+    token = mc_reader(*command).split("/#token=")[1].strip()
+    client, question = TestClient(apps[0], "http://reader.example"), {"question": MILL["question"]}
+    assert client.post("/ask", json=question).status_code == 401
+    result = client.post("/ask", json=question, headers={"Authorization": f"Bearer {token}"}).json()
+    assert (result["answer"], result["closest"]["file"]) == ("", "mill.txt")
+    monkeypatch.setenv("MC_READER_TOKEN", TOKEN)
+    assert TOKEN not in mc_reader(*command)
 
 
 def test_every_route_but_the_page_the_docs_and_health_needs_the_token(tmp_path):

@@ -13,7 +13,8 @@ from tests.servers import wait_until
 from tests.serving import in_workers as jobs
 
 QUICK = Lane(width=1, body_bytes=100, seconds=0.05, megabytes=200, niceness=0)
-SLOW = Lane(width=1, body_bytes=10**7, seconds=0.4, megabytes=200, niceness=19)
+SLOW = Lane(width=1, body_bytes=10**7, seconds=0.4, megabytes=200, niceness=2)
+SLOWLY = str(min(os.nice(0) + SLOW.niceness, 19)).encode()
 LARGE = b"x" * 101
 
 
@@ -55,7 +56,7 @@ async def test_a_small_job_that_proves_long_makes_way_and_goes_on_at_a_low_prior
     long = run(partial(jobs.wait_for, folder / "go", cpu_seconds=0.1))
     assert await run(jobs.echo, b"small") == b"small"
     (folder / "go").touch()
-    assert await long == b"19"
+    assert await long == SLOWLY
 
 
 @with_lanes
@@ -64,7 +65,7 @@ async def test_a_job_that_finds_the_next_lane_full_makes_way_and_is_done_later(r
     long = run(partial(jobs.wait_for, folder / "go", cpu_seconds=0.1))
     assert await run(jobs.echo, b"small") == b"small"
     (folder / "go").touch()
-    assert await large == await long == b"19"
+    assert await large == await long == SLOWLY
 
 
 @partial(with_lanes, chosen=[replace(lane, seconds=600) for lane in (QUICK, SLOW)])
@@ -92,14 +93,14 @@ async def test_a_job_past_the_last_lanes_limits_is_refused(run, folder):
             await run(job, LARGE)
 
 
-@partial(with_lanes, chosen=[QUICK, replace(SLOW, body_bytes=len(LARGE), niceness=10), SLOW], megabytes=1)
+@partial(with_lanes, chosen=[QUICK, replace(SLOW, body_bytes=len(LARGE), niceness=1), SLOW], megabytes=1)
 async def test_a_middling_job_is_put_off_while_the_workers_together_take_too_much_memory(run, folder):
     largest = run(partial(jobs.wait_for, folder / "go"), LARGE * 2)
     await until(lambda: any(folder.iterdir()))
     middling = run(partial(jobs.wait_for, folder / "go"), LARGE)
     assert await run(jobs.echo, b"small") == b"small"
     (folder / "go").touch()
-    assert await largest == await middling == b"19"
+    assert await largest == await middling == SLOWLY
 
 
 @partial(with_lanes, chosen=[replace(QUICK, width=2, seconds=600), SLOW])
