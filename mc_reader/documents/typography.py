@@ -20,7 +20,7 @@ _RAISED = str.maketrans("0123456789+-\u2212n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺�
 def raised(before: str, text: str) -> str:
     """What to write for `text`, set as a superscript after `before`: a power, nothing for a note's mark, or itself."""
     bare = text.strip()
-    if re.fullmatch(r"[-+\u2212]?\d+|n", bare) and _BASE.search(before[-8:]):
+    if re.fullmatch(r"[-+\u2212]?\d{1,3}|n", bare) and _BASE.search(before[-8:]):
         return text.translate(_RAISED)
     return text.replace(bare, "") if _NOTE_MARK.fullmatch(bare) else text
 

@@ -11,6 +11,8 @@ from mc_reader.documents.office.sheets import Sheet, SheetRow, Workbook
 from mc_reader.documents.tables import Cell, Row, table_blocks
 from mc_reader.documents.typography import unwrapped
 
+_WIDEST = 1000  # The most columns that a `Cell` spans.
+
 
 def blocks(content: bytes) -> Iterator[Block | Notice]:
     package = Package(content)
@@ -67,21 +69,23 @@ def _table_rows(table: list[SheetRow], sheet: Sheet) -> Iterator[Row]:
     header = top[0] if len(top) == 2 and top[0].bold and not top[1].bold else None
     reaching: dict[int, tuple[int, int]] = {}  # By column: the last row and the width of cells merged downwards.
     for index, row in enumerate(table):
+        reaching = {place: above for place, above in reaching.items() if above[0] >= row.number}
+        own = {bisect_left(columns, column): column for column in row.cells}
         cells: list[Cell] = []
-        place = 0
-        for column, text in sorted(row.cells.items()):
-            own = bisect_left(columns, column)
-            while place <= own:
-                last_row, width = reaching.get(place, (0, 1))
-                if last_row >= row.number:
-                    place += width
-                elif place < own:
-                    cells.append(Cell(""))
-                    place += 1
-                else:
-                    last_row, last_column = sheet.merged.get((row.number, column), (row.number, column))
-                    width, height = max(bisect_right(columns, last_column) - own, 1), bisect_right(numbers, last_row)
-                    cells.append(Cell("\n".join(unwrapped(text)) if "\n" in text else text, width, height - index))
-                    reaching[place] = (last_row, width)
-                    place += width
+        done = 0
+        for place in sorted({*own, *reaching}):
+            if place < done:  # Excel may keep what a merged cell covers, but does not show it.
+                continue
+            cells += [Cell("", min(place - start, _WIDEST)) for start in range(done, place, _WIDEST)]
+            if place in reaching:
+                done = place + reaching[place][1]
+                continue
+            text, corner = row.cells[own[place]], (row.number, own[place])
+            last_row, last_column = sheet.merged.get(corner, corner)
+            width = min(max(bisect_right(columns, last_column) - place, 1), _WIDEST)
+            text = "\n".join(unwrapped(text)) if "\n" in text else text
+            cells.append(Cell(text, width, bisect_right(numbers, last_row) - index))
+            if last_row > row.number and len(reaching) < _WIDEST:
+                reaching[place] = (last_row, width)
+            done = place + width
         yield Row(cells=cells, number=row.number, header=row is header)

@@ -11,7 +11,7 @@ from mc_reader.documents.office.number_formats import shown
 from mc_reader.documents.office.package import Package, attribute, integer, is_true
 from mc_reader.errors import InputError
 
-_COLUMNS = 16384
+_ROWS, _COLUMNS = 1_048_576, 16384
 _ADDRESS = re.compile(r"([A-Z]{1,3})(\d{1,7})")
 _ESCAPE = re.compile(r"_x(?![Dd][89A-Fa-f])([0-9A-Fa-f]{4})_")
 # The formats that a file names by number alone (ECMA-376 part 1, 18.8.30). Excel shows 14 and 22 as each user's
@@ -109,7 +109,8 @@ class Workbook:
         for element in self._package.elements(sheet.part, {"row", "col", "mergeCell", "filterColumn"}):
             hidden = is_true(element.get("hidden")) and not integer(element.get("outlineLevel"))
             if element.tag == "row":
-                number = integer(element.get("r"), number + 1)
+                stated = integer(element.get("r"))
+                number = stated if number < stated <= _ROWS else number + 1
                 self._add_row(sheet, element, number)
                 if hidden:
                     sheet.hidden_rows.add(number)
