@@ -91,3 +91,11 @@ def test_an_archive_and_its_export_give_the_same_table(mc_reader, allennlp, tmp_
     )
     f1 = sum(score_example(answers[each.id], each, False)[1] for each in examples) / len(examples)
     assert json.loads((tmp_path / "figures.json").read_text())["files"]["dev"]["f1"] == pytest.approx(f1)
+
+
+def test_allennlps_own_evaluation_takes_one_output_for_several_files(data, allennlp, tmp_path):
+    """`--auto-names` leads there, as any archive that is not ours does."""
+    archive, files = CASES.parent / "stored_models/archive-v1.tar.gz", f"{data}/plain.json,{data}/mixed.json"
+    printed = allennlp("evaluate", archive, files, "--auto-names", "PREDS", "--output-file", tmp_path / "all.json")
+    assert {"plain_f1", "mixed_f1"} < json.loads(printed).keys()
+    assert json.loads((tmp_path / "all.json").read_text()) == json.loads(printed)

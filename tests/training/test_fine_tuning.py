@@ -45,7 +45,7 @@ def answers(batch, calibration):
 
 
 def test_sixty_labels_tame_a_model_that_is_too_sure():
-    batch = scores([10.0] * 60, [n % 10 < 7 for n in range(60)])
+    batch = scores([6.0] * 60, [n % 10 < 7 for n in range(60)])
     assert answers(batch, OLD)[0][1] > 0.95
     assert answers(batch, calibrate([batch], replace(OLD, null_score=None)))[0][1] == pytest.approx(0.7, abs=0.05)
 
