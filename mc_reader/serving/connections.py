@@ -5,22 +5,23 @@ from http import HTTPStatus
 from operator import attrgetter
 from typing import Any
 
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from mc_reader.serving import limits
 from mc_reader.serving.replies import json_bytes
 
-_MAX_PIPELINED = 100
 
+class Connection(H11Protocol):
+    """While it is the client's turn, its time runs out. Each byte that it sends or takes buys a little more.
 
-class Connection(HttpToolsProtocol):
-    """While it is the client's turn, its time runs out. Each byte that it sends or takes buys a little more."""
+    It parses with h11, as httptools bounds neither the headers nor the requests that are sent ahead, and loses the body
+    of a request that offers HTTP/2, as those of Java's client do.
+    """
 
     _patient_until: float
 
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
-        self._head_bytes = 0
         self._renew()
         self._watch()
         if len(self.connections) > limits.MAX_CONNECTIONS:
@@ -35,20 +36,7 @@ class Connection(HttpToolsProtocol):
     def data_received(self, data: Any) -> None:
         bought = self._patient_until + len(data) / limits.MIN_BYTES_A_SECOND
         self._patient_until = min(bought, self.loop.time() + limits.MAX_SILENT_SECONDS)
-        self._head_bytes += len(data)
         super().data_received(data)
-        if self._head_bytes > limits.MAX_HEAD_BYTES:
-            self._refuse(431, f"the address and headers are over the limit of {limits.MAX_HEAD_BYTES:,} bytes")
-        elif len(self.pipeline) > _MAX_PIPELINED:
-            self._refuse(429, f"over {_MAX_PIPELINED} requests were sent on one connection without waiting for a reply")
-
-    def on_body(self, body: bytes) -> None:
-        self._head_bytes = 0
-        super().on_body(body)
-
-    def on_message_complete(self) -> None:
-        self._head_bytes = 0
-        super().on_message_complete()
 
     def on_response_complete(self) -> None:
         self._renew()
@@ -63,6 +51,9 @@ class Connection(HttpToolsProtocol):
         super().shutdown()
         uploading = self.cycle is not None and self.cycle.more_body and not self.cycle.response_started
         self.loop.call_later(0 if uploading else limits.MAX_STOPPING_SECONDS, self._refuse, 503, "the server stopped")
+
+    def _unsupported_upgrade_warning(self) -> None:
+        """An offer of HTTP/2 is no fault."""
 
     def _renew(self) -> None:
         self._patient_until = self.loop.time() + limits.MAX_SILENT_SECONDS

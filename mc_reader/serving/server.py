@@ -8,7 +8,7 @@ from fastapi import FastAPI
 
 from mc_reader.errors import InputError
 from mc_reader.serving.connections import Connection
-from mc_reader.serving.limits import MAX_CONNECTIONS
+from mc_reader.serving.limits import MAX_CONNECTIONS, MAX_HEAD_BYTES
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -29,7 +29,15 @@ def address_of(listener: socket.socket) -> str:
 
 def server_for(app: FastAPI) -> uvicorn.Server:
     _allow_open_files(8 * MAX_CONNECTIONS)
-    return uvicorn.Server(uvicorn.Config(app, http=Connection, ws="none", lifespan="on", log_level="warning"))
+    config = uvicorn.Config(
+        app,
+        http=Connection,
+        h11_max_incomplete_event_size=MAX_HEAD_BYTES,
+        ws="none",
+        lifespan="on",
+        log_level="warning",
+    )
+    return uvicorn.Server(config)
 
 
 def _allow_open_files(count: int) -> None:

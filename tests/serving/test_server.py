@@ -130,6 +130,11 @@ def test_a_workers_warm_up_runs_to_its_end():
     assert "answer" in json.loads(b"".join(warm_up(shipped_reader(), bytes)))
 
 
+def test_a_client_that_offers_http2_is_answered(client):
+    offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": "AAMAAABk"}
+    assert client.post("/answer", json=MILL, headers=offer).json()["answer"] == "Ada Fenn"
+
+
 def test_a_large_body_is_refused_before_it_is_sent(client):
     with connect(client.base_url.port, head(10**10)) as connection:
         assert status_on(connection) == 413

@@ -54,7 +54,7 @@ def is_open(connection):
 
 def test_endless_headers_are_refused(client):
     with connect(client.base_url.port, b"GET / HTTP/1.1\r\nA: " + b"a" * limits.MAX_HEAD_BYTES) as connection:
-        assert status_on(connection) == 431
+        assert status_on(connection) == 400
 
 
 def test_large_bodies_are_refused_while_too_many_wait_and_short_ones_are_not(client, monkeypatch):
