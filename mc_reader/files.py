@@ -85,7 +85,10 @@ def decode(content: bytes) -> str:
 
 
 def is_binary(content: bytes) -> bool:
-    return b"\0" in content[:8192] and not content.startswith(_UTF16_MARKS)
+    """By its start. A stray NUL, as some exports leave, does not make a text binary."""
+    start = content[:8192]
+    controls = len(start) - len(start.translate(None, bytes(range(9))))
+    return b"\0" in start and controls > len(start) / 100 and not start.startswith(_UTF16_MARKS)
 
 
 def each_line(text: str) -> Iterator[str]:

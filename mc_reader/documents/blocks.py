@@ -7,7 +7,9 @@ from typing import Literal, NamedTuple
 Role = Literal["paragraph", "heading", "item", "field", "code", "caption", "row", "header row"]
 """A field is a `Key: value` line. A caption names the rows that follow it."""
 
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ud800-\udfff\ufeff\ufffe\uffff]")
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\ud800-\udfff\ufeff\ufffe\uffff]"
+)
 
 
 class Span(NamedTuple):

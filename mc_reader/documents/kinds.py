@@ -65,7 +65,7 @@ _SIGNATURES = {b"{\\rtf": ".rtf", b"%!PS": ".ps", b"\x89PNG": ".png", b"\xff\xd8
 _MEDIA = {"image": "a picture", "audio": "a sound recording", "video": "a video"}
 _MAIL_START = rb"(?:[\w-]++:.*+\n(?:[ \t].*+\n)*+)*?(?:MIME-Version|Received|Message-ID):"
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
-# "README.Debian" and "GPL-2.0" have none.
+# "NEWS.Debian" and "GPL-2.0" have none.
 _SUFFIX = re.compile(r"\.(?:\d?[a-z][a-z0-9]{0,9}|[A-Z][A-Z0-9]{1,3})")
 
 
@@ -79,8 +79,9 @@ class UnreadKindError(InputError):
 
 def suffix_of(name: str) -> str:
     """In lower case. Gzipped files are unpacked as they are read, so ".gz" does not count."""
-    suffix = os.path.splitext(name.removesuffix(".gz"))[1]  # noqa: PTH122  It runs for each file of a folder.
-    return suffix.lower() if suffix.lower() in BY_SUFFIX or _SUFFIX.fullmatch(suffix) else ""
+    stem, suffix = os.path.splitext(name.removesuffix(".gz"))  # noqa: PTH122  It runs for each file of a folder.
+    is_suffix = _SUFFIX.fullmatch(suffix) and not stem.endswith(("README", "LICENSE", "LICENCE", "COPYING"))
+    return suffix.lower() if is_suffix or suffix.lower() in BY_SUFFIX else ""
 
 
 def kind_of(name: str, content: bytes) -> Kind:

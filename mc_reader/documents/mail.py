@@ -21,6 +21,8 @@ _QUOTE_MARKS = re.compile(r"^(?:> ?)+", re.MULTILINE)
 _VAGUE_CHARSETS = {"us-ascii", "ascii", "iso-8859-1", "latin1", "latin-1"}
 """Mail programs put these labels on Windows-1252 and UTF-8 alike."""
 _LONGEST_HEADER = 100_000
+_LONGEST_PARAMETERS = 4000
+"""The library takes quadratic time over them."""
 _DEEPEST = 30
 _AS_TEXT = HeaderRegistry(use_default_map=False)
 
@@ -32,7 +34,8 @@ def blocks(content: bytes) -> Iterator[Block | Notice]:
 def _parsed(content: bytes) -> Message:
     # Headers are read as text. The parsers of addresses and dates rewrite them, and fail on some real ones.
     def header(name: str, value: str) -> Any:
-        limits.check_limit(len(value), _LONGEST_HEADER, f"the header {name[:40]}", "characters")
+        longest = _LONGEST_PARAMETERS if name.lower().startswith("content-") else _LONGEST_HEADER
+        limits.check_limit(len(value), longest, f"the header {name[:40]}", "characters")
         return _AS_TEXT(name, value)
 
     if content.startswith((b"\xef\xbb\xbf", b"\xff\xfe")):  # It was saved from an editor.

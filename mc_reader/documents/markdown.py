@@ -48,7 +48,7 @@ _HEADING_ID = re.compile(r" ?\{[#:][^{}]{1,100}\}$")
 
 
 def blocks(content: bytes) -> Iterator[Block]:
-    text = re.sub(r"\r\n?", "\n", decode(content))
+    text = re.sub(r"\r\n?", "\n", decode(content)).replace("\xa0", " ")
     if front := _FRONT_MATTER.match(text):
         yield from _front_matter(front[2])
         text = "\n" * front[0].count("\n") + text[front.end() :]

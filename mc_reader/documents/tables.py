@@ -3,16 +3,21 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
+from operator import itemgetter
 
 from mc_reader.documents.blocks import Block, Role, Span, tidy
 
 _HEADER_WITHIN_ROWS = 30
+_GROUPS_WITHIN_ROWS = 6
 _WIDEST_SPAN = 1000  # As in HTML.
 _LONGEST_REPEATED = 200
+_MOST_REPEATED = 20
+"""A cell that spans rows is repeated in each. One past these two limits stands only in its first row."""
 _LONGEST_HEADER = 120
 _VALUE = re.compile(r"\W{0,3}\d[\d\W]*+(?:[^\W\d]{1,3}\W?)?|\S+@\S+")
-_PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/\u2013]\d\d(?:\d\d)?)?")
+_PERIOD = re.compile(r"(?:19|20)\d\d(?:[-/\u2013]\d\d(?:\d\d)?)?|\d\d?[-/.](?:19|20)\d\d")
+_DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}")
 
 
 @dataclass(slots=True)
@@ -43,7 +48,6 @@ class _Placed:
 
     row: Row
     cells: list[tuple[int, Cell]]
-    own: int
 
     @property
     def texts(self) -> list[str]:
@@ -59,6 +63,8 @@ def table_blocks(rows: Iterable[Row], unit: str = "") -> Iterator[Block]:
     placed = _placed(rows)
     top = list(islice(placed, _HEADER_WITHIN_ROWS))
     width = max((len(row.cells) for row in top), default=0)
+    for upper, lower in pairwise(top[:_GROUPS_WITHIN_ROWS]):
+        _spread_groups(upper, lower)
     titles = next((index for index, row in enumerate(top) if not _is_title(row, width)), 0)
     headers = _header_count(top[titles:], width)
     labels = _labels(top[titles : titles + headers])
@@ -96,24 +102,38 @@ def _placed(rows: Iterable[Row]) -> Iterator[_Placed]:
                 reaching[column] = (index + cell.rows, cell)
             column += cell.columns
         if cells:
-            yield _Placed(row, sorted(cells + repeated, key=lambda pair: pair[0]) if repeated else cells, len(cells))
+            yield _Placed(row, sorted(cells + repeated[:_MOST_REPEATED], key=itemgetter(0)) if repeated else cells)
 
 
 def _tidy_lines(text: str) -> str:
     return "\n".join(filter(None, map(tidy, text.split("\n")))) if "\n" in text else tidy(text)
 
 
+def _spread_groups(upper: _Placed, lower: _Placed) -> None:
+    """CSV has no merged cells: "2023" over "Q1, Q2" is saved in the first of its columns alone."""
+    repeats = len(set(lower.texts)) < len(lower.cells)
+    if repeats and 1 < len(upper.cells) < len(lower.cells) and _names_columns(upper) and _names_columns(lower):
+        ends = [column for column, _ in upper.cells[1:]] + [lower.cells[-1][0] + 1]
+        for (column, cell), end in zip(upper.cells, ends, strict=True):
+            cell.columns = max(cell.columns, end - column)
+
+
 def _is_title(row: _Placed, width: int) -> bool:
     """People put a title, and notes such as "Prepared by: | Ada", above a table."""
     if len(row.cells) == 1 < width:
         return row.cells[0][0] == 0 or not row.marked or row.cells[0][1].columns >= width
-    return len(row.cells) == 2 < width and not row.marked and row.texts[0].endswith(":")
+    if len(row.cells) != 2 or width == 2 or row.marked or any(cell.columns > 1 for _, cell in row.cells):
+        return False
+    return row.texts[0].endswith(":") or width > 3
 
 
 def _header_count(top: list[_Placed], width: int) -> int:
     marked = next((index for index, row in enumerate(top) if not row.marked or len(row.cells) == 1 < width), len(top))
     if marked:
         return marked if marked < len(top) else 1
+    has_corner = len(top) > 2 and top[0].cells[0][0] == 1 and all(row.cells[0][0] == 0 for row in top[2:])
+    if has_corner and len(top[0].cells) == width - 1 and top[1].cells[0][0] == 0:
+        return 1
     if len(top) < 2 or width < 2 or not _names_columns(top[0]):
         return 0
     if width == 2:
@@ -127,6 +147,8 @@ def _header_count(top: list[_Placed], width: int) -> int:
 def _names_columns(row: _Placed) -> bool:
     if row.cells[0][1].header and not row.marked:
         return False
+    if len(row.cells) > 2 and all(map(_DATE.fullmatch, row.texts[1:])) and not _VALUE.fullmatch(row.texts[0]):
+        return True
     return not any(
         len(text) > _LONGEST_HEADER or text.endswith(":") or (_VALUE.fullmatch(text) and not _PERIOD.fullmatch(text))
         for text in row.texts

@@ -104,6 +104,23 @@ def test_stacked_headers_add_up_and_a_cell_is_read_with_them():
     assert passage.text == "Sales. Mills.\nSite is Orrin, the 2024 Q1 of Orrin is 5, the 2024 Q2 of Orrin is 7."
 
 
+@pytest.mark.parametrize(
+    ("content", "row"),
+    [
+        ("Account,77\n\nDay,Payee,Site,Sum\n3 May,Kel,Orrin,30", "Day: 3 May; Payee: Kel; Site: Orrin; Sum: 30"),
+        ("Site,1/5/24,1/6/24\nOrrin,5,30", "Site: Orrin; 1/5/24: 5; 1/6/24: 30"),
+        (",5 kg,10 kg\nNear,4,8\nFar,9,30", "Far; 5 kg: 9; 10 kg: 30"),
+        (
+            ",2023,,2024,\nSite,Q1,Q2,Q1,Q2\nOrrin,1,2,3,30",
+            "Site: Orrin; 2023 Q1: 1; 2023 Q2: 2; 2024 Q1: 3; 2024 Q2: 30",
+        ),
+        ("Ada,Leeds,12\nTom,Cork,30", "Tom; Cork; 30"),
+    ],
+)
+def test_an_unmarked_header_is_found_by_its_looks(content, row):
+    assert found("a.csv", content, "30").sentence == row
+
+
 def test_two_columns_without_a_header_are_keys_and_values():
     table = "<table><tr><td>Carrier<td>Kel Freight<tr><td>Driver<td>Ada Fenn<tr><td>Weight<td>84 kg"
     assert found("a.html", table, "Ada").sentence == "Driver: Ada Fenn"
