@@ -75,8 +75,9 @@ def test_a_sentence_runs_on_past_a_footnote_a_footer_and_a_header():
     assert "Page" not in document.text
 
 
-def test_what_differs_from_page_to_page_is_not_taken_for_a_running_header():
-    pages = [[(50, 40, f"Invoice no. {number}"), (50, 300, "Thank you.")] for number in (1001, 1002, 1003)]
+@pytest.mark.parametrize("label", ["Invoice no. ", ""])
+def test_what_differs_from_page_to_page_is_not_taken_for_a_running_header(label):
+    pages = [[(50, 40, f"{label}{number}"), (50, 300, "Thank you.")] for number in (1001, 1002, 1003)]
     document = read(*pages)
     assert [found(document, str(number)).place for number in (1001, 1002, 1003)] == ["page 1", "page 2", "page 3"]
 
@@ -143,6 +144,10 @@ def test_a_table_keeps_its_wrapped_cells_and_its_header_on_the_next_page():
     document = read(first, second)
     assert found(document, "900").sentence == "Job: Roof; Owner: Ada Fenn and Tom Reed; Cost: 900"
     assert found(document, "1160").sentence == "Job: Gate 116; Owner: Olive; Cost: 1160"
+
+
+def test_an_amount_stays_with_its_label_across_the_page():
+    assert read([(50, 300, "Total due"), (480, 300, "£40.00")]).text == "Total due £40.00"
 
 
 def test_an_invoice_from_an_office_program_keeps_its_fields_and_rows():

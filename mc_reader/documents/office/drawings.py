@@ -77,7 +77,8 @@ def _chart_rows(package: Package, part: str, number: int) -> Iterator[Row]:
 def _points(data: Element | None) -> dict[str, str]:
     if data is None:
         return {}
-    code, points = data.findtext(".//formatCode"), {}
+    code = data.findtext(".//formatCode")
+    points: dict[str, str] = {}
     for point in data.iter("pt"):
         text = point.findtext("v", "")
         is_figure = code is not None and len(text) < 40 and text.removeprefix("-").replace(".", "", 1).isdecimal()

@@ -88,7 +88,9 @@ def _text(handle: Any, count: int) -> str:
     buffer = (ctypes.c_ushort * (2 * count + 1))()
     length = pdfium.FPDFText_GetText(handle, 0, count, buffer) - 1
     if length == count:
-        return np.frombuffer(buffer, np.uint16, count).astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+        return (
+            np.frombuffer(bytes(buffer), np.uint16, count).astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+        )
     return "".join(chr(min(pdfium.FPDFText_GetUnicode(handle, index), 0x10FFFF)) for index in range(count))
 
 

@@ -40,7 +40,8 @@ def set_margins_aside(pages: list[Page], body_size: float) -> None:
                 page.asides += line
         asides, page.asides = page.asides, []
         for piece in asides:
-            piece.text = _wording(piece)
+            if not (piece.text.isdecimal() and len(piece.text) < 6 and int(piece.text) > piece.page + _LAST_WRITTEN):
+                piece.text = _wording(piece)  # A higher number may as well be an invoice's as a journal's page.
             if piece.text and not kept[piece.text]:
                 kept[piece.text] += 1
                 page.asides.append(piece)

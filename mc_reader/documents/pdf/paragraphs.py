@@ -13,6 +13,7 @@ from mc_reader.documents.typography import BULLET, NUMBERING, is_filled_field
 
 _FAR_APART = 2.5  # In ems. Such pieces of one line are separate texts, such as an address and a date.
 _NARROWEST_PROSE = 16
+_AMOUNT = re.compile(r"(?:[A-Z]{3} ?|\W{1,3})?\d[\d,. ]*+(?:[A-Z]{3}|\W{1,2})?")
 _DISPLAY_SIZE = 28  # Titles are broken wherever it looks best.
 
 
@@ -88,6 +89,7 @@ def _texts(line: Line) -> Iterator[Piece]:
     start = 0
     for index, (last, piece) in enumerate(pairwise(line), 1):
         is_label = last.text.endswith(":") or last.has_leader or (index == 1 and len(last.text) < 5)
+        is_label = is_label or (len(line) == 2 and _AMOUNT.fullmatch(piece.text) is not None)
         is_far = piece.left - last.right > _FAR_APART * piece.size and not (is_label or piece.text[0].islower())
         if is_far or (start < index - 1 and piece.text.endswith(":")):
             yield from closed_up(line[start:index], wholly=True)
