@@ -45,7 +45,7 @@ def list_files(paths: Iterable[str | os.PathLike[str]], *, confined: bool = Fals
     a link that leads out of its given folder is left out.
     """
     search = _Search(confined)
-    for given in map(os.fspath, paths):
+    for given in [os.fspath(path) for path in paths]:
         try:
             status = Path(given).stat()
         except (OSError, ValueError):

@@ -6,13 +6,9 @@ from typing import Any
 
 from mc_reader.documents.blocks import Block, Role, tidy
 from mc_reader.documents.lines import is_field, runs_on
+from mc_reader.documents.typography import raised
 
-_RAISED = str.maketrans("0123456789+-\u2212n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻ⁿ")
-_POWER = re.compile(r"[-+\u2212]?\d{1,3}|n")
-_BASE = re.compile(r"(?:(?<![\w.,])(?:10|\d|[b-z])|(?<![^\W\d])(?:[kcdm]?m|ft|yd|mi|s))$")
-_MARK = re.compile(
-    r"[\[(]?(?:\d{1,3}|[a-z]|[*\u2020\u2021\xa7]{1,3})(?:[,\u2013-] ?\d{1,3})*[\])]?|(?:\[[^\]]{1,30}\])+"
-)
+_BRACKETED = re.compile(r"(?:\[[^\]]{1,30}\])+|,?")
 _LINKED_MARK = re.compile(r"\[\w{1,3}\]|[*\u2020\u2021\xb6\xa7#\u21a9\ufe0e\U0001f517\uf0c1]{1,2}")
 _NUMBERING = re.compile(r"[\d.\s]*")
 _BARS = re.compile(r"\s*+(?:[|\xb7\u2022\xbb\u203a>\[\]]\s*+){2,}")
@@ -101,14 +97,13 @@ class InlineText:
 
     def _raise(self, first: int, is_linked: bool) -> None:
         """A power is written raised and a footnote's mark is left out, so that neither joins the number before it."""
-        mark = "".join(self._pieces[first:]).strip()
-        before = self._pieces[first - 1][-8:] if first else ""
-        if not first:
+        mark = "".join(self._pieces[first:])
+        if not first:  # It opens the note itself.
             self._replace(first, f"{mark} ")
-        elif not is_linked and _POWER.fullmatch(mark) and _BASE.search(before):
-            self._replace(first, mark.translate(_RAISED))
-        elif _MARK.fullmatch(mark) or mark in ("", ","):
-            self._replace(first, " " if self._pieces[-1][-1:].isspace() else "")
+        elif _BRACKETED.fullmatch(mark.strip()):
+            self._replace(first, " " * mark[-1:].isspace())
+        else:
+            self._replace(first, raised("" if is_linked else self._pieces[first - 1], mark))
 
     def _replace(self, first: int, text: str) -> None:
         line = self._lines[first]

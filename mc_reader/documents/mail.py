@@ -40,6 +40,8 @@ def _parsed(content: bytes) -> Message:
 
     if content.startswith((b"\xef\xbb\xbf", b"\xff\xfe")):  # It was saved from an editor.
         content = decode(content).encode()
+    # Relays may pad lines, and the library then misses the soft breaks of quoted-printable text.
+    content = re.sub(rb"=[ \t]++(?=[\r\n])", b"=", content)
     try:
         message = message_from_bytes(content.lstrip(), policy=policy.default.clone(header_factory=header))
         for part in message.walk():  # The library finds fault with a header's parameters only when they are read.

@@ -68,6 +68,11 @@ def _front_matter(text: str) -> Iterator[Block]:
             yield Block(text=f"{setting[1].strip()}: {setting[3]}", number=number, role="field")
 
 
+def _variant(value: Any) -> tuple[str, Any]:
+    """The parser gives a name, or a dict of a name and its details."""
+    return (value, None) if isinstance(value, str) else next(iter(value.items()))
+
+
 class _Elements:
     """Markdown's elements and the HTML tags among them, as one tree. A tag may close several blocks later, or never."""
 
@@ -83,12 +88,11 @@ class _Elements:
     def events(self) -> Iterator[Event]:
         line, counted = 1, 0
         markup, first_line = io.StringIO(), 1
-        event: Any
         for event, place in events_with_range(self._text, options=_OPTIONS):
             if place["start"] > counted:
                 line += self._source.count(b"\n", counted, place["start"])
                 counted = place["start"]
-            kind, value = (event, None) if isinstance(event, str) else next(iter(event.items()))
+            kind, value = _variant(event)
             if kind in ("Text", "Code", "SoftBreak") or (kind == "InlineHtml" and _SHOWN_TAG.match(value)):
                 if self._unseen_from is None:
                     yield Text(value or "\n", line)
@@ -109,7 +113,7 @@ class _Elements:
                 yield from self._end(None)
 
     def _element(self, value: Any, line: int) -> Start:
-        name, details = (value, None) if isinstance(value, str) else next(iter(value.items()))
+        name, details = _variant(value)
         if name in ("TableHead", "TableRow"):
             self._in_table_head = name == "TableHead"
         if name == "Heading":
