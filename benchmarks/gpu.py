@@ -39,8 +39,9 @@ _SHIPPED_PIECES = dict.fromkeys(
 
 def train(config: str, folder: Path, overrides: dict[str, Any]) -> list[dict[str, float]]:
     """Each epoch's metrics."""
-    local = _SHIPPED_PIECES if config.startswith(("quick_cnn", "fast_cnn", "finetune")) else RANDOM_VECTORS
-    if config.startswith("stock"):
+    on_the_sample = read_config(config)
+    local = _SHIPPED_PIECES if "word_pieces" in on_the_sample["dataset_reader"] else RANDOM_VECTORS
+    if "network" in on_the_sample["model"]:
         local = {key.replace("model.", "model.network.", 1): value for key, value in local.items()}
     params = read_config(config, local | overrides)
     params.pop("folds", None)  # Cross-validation would only repeat the same steps.
@@ -71,6 +72,7 @@ def main(args: argparse.Namespace, work: Path) -> bool:
     part = spread(read_dataset(args.train).examples, 20 if args.rehearse else 6000)
     part_file = write_squad(work / "part.json", part)
     asked = spread(read_dataset(args.dev).examples, 10 if args.rehearse else 200)
+    asked_file = write_squad(work / "dev.json", asked)
     stock = len(part) / train_stock(BIN, part_file, work / "stock")
     distilbert = distilbert_rate(part, *((1, 4) if args.rehearse else (40, 64)))
 
@@ -81,6 +83,7 @@ def main(args: argparse.Namespace, work: Path) -> bool:
     # The transformer configs start from a model on the hub.
     for config in sorted(path.stem for path in CONFIGS.glob("*.jsonnet") if not path.stem.startswith("transformer")):
         overrides = {"train_data_path": str(part_file), "trainer.num_epochs": 1 if args.rehearse else 2}
+        overrides["validation_data_path"] = str(asked_file)
         if config == "fast_cnn":
             untaught = {"dataset_reader.teacher": None, "model.distillation": None}
             overrides |= {"dataset_reader.teacher.model": args.teacher} if args.teacher else untaught
@@ -98,7 +101,7 @@ def main(args: argparse.Namespace, work: Path) -> bool:
 
     print_header("`quick_cnn`", "Seconds of training", "Dev F1")
     full = {"train_data_path": f"{part_file if args.rehearse else args.train}#fit"}
-    full["test_data_path"] = str(write_squad(work / "dev.json", asked) if args.rehearse else args.dev)
+    full["test_data_path"] = str(asked_file if args.rehearse else args.dev)
     for epochs in (1,) if args.rehearse else (1, 2):
         folder = work / f"quick-{epochs}"
         changes = {"trainer.num_epochs": epochs, "data_loader.batch_size": args.batch_size}
