@@ -16,14 +16,16 @@ def release(request):
     return runs.ROOT / "fixtures" / "stored_models" / request.param
 
 
-def recorded_f1(release):
-    return json.loads(gzip.decompress((release / "record.json.gz").read_bytes()))["metrics"]["test_f1"]
+def recorded(release, name):
+    return json.loads(gzip.decompress((release / "record.json.gz").read_bytes()))["metrics"][f"test_{name}"]
 
 
 def assert_same_answers(reader, release):
     for stored in runs.json_lines((release / "answers.jsonl").read_text()):
         result = reader.answer(stored.pop("question"), stored.pop("passage"))
-        assert {key: result[key] for key in stored} == pytest.approx(stored, abs=1e-3)
+        # Those releases scored one span, to which the spans that overlap or repeat it now add.
+        assert result["score"] > stored.pop("score") - 1e-3
+        assert {key: result[key] for key in stored} == stored
 
 
 def test_its_exported_reader_gives_the_same_answers(release):
@@ -33,10 +35,11 @@ def test_its_exported_reader_gives_the_same_answers(release):
 def test_its_archive_gives_the_same_answers_and_dev_score(release, allennlp):
     assert_same_answers(mc_plugins.Reader.load(release / "model.tar.gz"), release)
     metrics = json.loads(allennlp("evaluate", release / "model.tar.gz", SAMPLE / "dev.json"))
-    assert metrics["f1"] == pytest.approx(recorded_f1(release))
+    assert metrics["f1"] == pytest.approx(recorded(release, "f1"))
+    assert metrics["loss"] == pytest.approx(recorded(release, "loss"), rel=1e-3)
 
 
 def test_its_record_goes_into_a_report(release, allennlp, tmp_path):
     allennlp("report", release / "record.json.gz", "--output", tmp_path)
     (figures,) = json.loads((tmp_path / "figures.json").read_text())
-    assert figures["dev"]["f1"] == pytest.approx(100 * recorded_f1(release), abs=0.01)
+    assert figures["dev"]["f1"] == pytest.approx(100 * recorded(release, "f1"), abs=0.01)
