@@ -36,7 +36,7 @@ def logistic_regression(inputs: NDArray, targets: NDArray, weights: NDArray) -> 
 
 def main(args: argparse.Namespace) -> None:
     reader, options = load_reader(args), Options(always_answer=True)
-    network, effort = reader.checker or reader.network, effort_for(options, reader.accurate)
+    network, effort = reader.checker or reader.network, effort_for(options)
     names, kinds, f1s, rankings = [], [], [], []
     for path, count, *others in args.data:
         beside = [example for other in others for example in read_split(other).examples]

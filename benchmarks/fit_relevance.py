@@ -20,6 +20,7 @@ _TERM, _PAIR, _HIDDEN = 8, 32, 32
 _QUESTIONS_FOR_A_STEP = 16
 _REWORDED = 0.3
 _NAMES = list(vocabulary())
+_VECTORS = vectors(np.arange(len(_NAMES)))
 Lesson = tuple[Matches, torch.Tensor, bool]
 """With which sentences hold the answer, and whether the whole text does."""
 
@@ -31,7 +32,7 @@ def reworded(question: str, chance: random.Random) -> str:
         row = words_of([word[0]])["row"][0]
         if not row or chance.random() > 0.4:
             return word[0]
-        near = (_NAMES[index] for index in np.argpartition(-(vectors() @ vectors()[row]), range(12))[1:12])
+        near = (_NAMES[index] for index in np.argpartition(-(_VECTORS @ _VECTORS[row]), range(12))[1:12])
         return chance.choice([name for name in near if name.isalpha()] or [word[0]])
 
     return re.sub(r"(?<!ow )\b[a-z]{3,}\b", other, question)

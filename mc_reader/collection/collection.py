@@ -113,7 +113,7 @@ class Collection:
 
     def _answer(self, questions: Sequence[str], options: Options, update: bool) -> list[FileResult]:
         def retrieve(store: Store) -> tuple[list[Retrieved], dict[str, str]]:
-            retriever, effort = Retriever(store), effort_for(options, self.reader.accurate)
+            retriever, effort = Retriever(store), effort_for(options)
             return [retriever(question, effort) for question in questions], self._index.contents.paths
 
         retrieved, paths = self._index.use(retrieve, update=update)

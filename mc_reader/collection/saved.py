@@ -5,13 +5,14 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from functools import cache, cached_property
+from contextlib import AbstractContextManager, suppress
+from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import tantivy
 
+from mc_reader.collection.process_lock import ProcessLock
 from mc_reader.collection.records import Record
 from mc_reader.collection.store import DATABASE, Store
 from mc_reader.locations import cache_folder
@@ -41,6 +42,7 @@ class SavedIndex:
         self.home = indexes_folder() / hashlib.sha256(os.fsencode(self.folder)).hexdigest()[:32]
         self._store: Store | None = None
         self._opened: int | None = None
+        self._lock: ProcessLock | None = None
 
     @classmethod
     def all(cls) -> list[Self]:
@@ -66,11 +68,9 @@ class SavedIndex:
             self.clear()
             shutil.rmtree(self.home)
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """The system releases the lock of a process that is killed."""
-        with self._lock:
-            yield
+    def locked(self) -> AbstractContextManager[None]:
+        self._lock = self._lock or ProcessLock(self.home.with_suffix(".lock"))
+        return self._lock.held()
 
     def store(self) -> Store | None:
         """None if the index has been removed. One of another version is emptied. Call it under the lock."""
@@ -97,12 +97,6 @@ class SavedIndex:
         if self._store:
             self._store.close()
         self._store = None
-
-    @cached_property
-    def _lock(self) -> Any:
-        from filelock import FileLock
-
-        return FileLock(self.home.with_suffix(".lock"), mode=0o600)
 
 
 def saved_records(stamps: Mapping[str, str]) -> Iterator[tuple[str, Record]]:

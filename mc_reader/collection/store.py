@@ -111,7 +111,7 @@ class Store:
         return self._value("SELECT packed FROM texts JOIN files ON file = id WHERE name = ?", os.fsencode(name))
 
     def sizes(self) -> Iterable[tuple[int, int, int]]:
-        query = "SELECT number, key, entries.size FROM files CROSS JOIN entries ON file = id ORDER BY name, number"
+        query = "SELECT number, key, entries.size FROM files CROSS JOIN entries ON file = id ORDER BY name"
         return self._database.execute(query)
 
     def words(self, numbers: Sequence[int]) -> list[Words]:

@@ -79,7 +79,7 @@ def _open(
         return _Opened(name, fault=f"{name}: {'; '.join(document.notices)}")
     for notice in document.notices:
         warn(printable(f"{name}: {notice}"))
-    retrieved = retrieve_in(document, questions, effort_for(options, reader.accurate))
+    retrieved = retrieve_in(document, questions, effort_for(options))
     return _Opened(name, document, tuple(map(ask_of, questions, retrieved)))
 
 

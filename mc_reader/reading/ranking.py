@@ -19,8 +19,9 @@ from mc_reader.text.features import padded
 from mc_reader.text.windows import Window
 
 _TIE_BREAK = 2e-6
-_DECLINING = 0.5
-_ODDS_WITHOUT_NULL = 5.0
+_LEAST_DOUBT = 0.25
+"""On retrieved text, "no answer" needs this probability, and more than the best answer's."""
+_ODDS_WITHOUT_NULL = 9.0
 """Stands in for a network that cannot say "no answer": what the shipped one typically gives to retrieved text."""
 _NEGLIGIBLE = math.log(20)
 """A span that is this much less likely than the best one adds nothing to an equal answer."""
@@ -82,7 +83,7 @@ class Ranking:
             declines = null_score is not None and null_score > -self.spans[0].cost
         else:
             none, scores = probabilities(self.calibration.kind, self.evidence(), shares)
-            declines = none > _DECLINING
+            declines = none > max(_LEAST_DOUBT, scores[0])
         answers = list(zip(spans, scores, strict=True))
         if not options.always_answer and (declines if options.min_score is None else scores[0] < options.min_score):
             answers.insert(0, (Candidate(0.0, spans[0].source), none))

@@ -77,7 +77,7 @@ class Reader:
         options, document = Options(top_k=top_k, **declining), read_document(passage)
         if cause := why_unusable(document.text, as_question(question)):
             raise InputError(cause if document.text else f"{document.name}: {'; '.join(document.notices)}")
-        effort = effort_for(options, self.accurate)
+        effort = effort_for(options)
         [retrieved] = retrieve([question], [document.passages()], effort, Path(passage).stem)
         result: Any = result_of(self.read([ask_of(question, retrieved)], options)[0], options)
         for answer in (result, *result.get("answers", ())):
@@ -96,7 +96,7 @@ class Reader:
         options = options or Options()
         given = [getattr(each, "passages", ()) for each in examples]  # A corrected sheet's are passages already.
         texts = [(each.question, each.passage) for each, own in zip(examples, given, strict=True) if not own]
-        made = iter(asks_of(texts, effort_for(options, self.accurate)))
+        made = iter(asks_of(texts, effort_for(options)))
         asks = [
             Ask(question=each.question, passages=own) if own else next(made)
             for each, own in zip(examples, given, strict=True)
@@ -115,7 +115,7 @@ class Reader:
         for passage, question in zip_longest(texts, asked, fillvalue="any text"):
             if cause := why_unusable(passage, question):
                 raise InputError(cause)
-        retrieved = retrieve(asked, map(text_passages, texts), effort_for(options, self.accurate))
+        retrieved = retrieve(asked, map(text_passages, texts), effort_for(options))
         results = []
         for found, read in zip(self.read(list(map(ask_of, asked, retrieved)), options), retrieved, strict=True):
             found = [replace(each, source=read.entries[each.source].source) for each in found]

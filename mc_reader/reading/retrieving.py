@@ -1,7 +1,6 @@
 """Questions on text of any length to what a network should read for them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from mc_reader.documents.plain import text_passages
 from mc_reader.reading.asks import Ask
@@ -9,14 +8,12 @@ from mc_reader.reading.options import Options
 from mc_reader.retrieval.retriever import SHORT_TEXT, Effort, Retrieved, retrieve
 
 _PRIOR_WEIGHT = 1.5
+"""From a sentence's log probability to the scale of a network's scores."""
 
 
-def effort_for(options: Options, has_checker: bool) -> Effort:
-    effort = Effort()
+def effort_for(options: Options) -> Effort:
     sentences = options.top_k // 2  # Each has several spans that do not overlap.
-    return replace(
-        effort, entries=max(effort.entries, sentences), fewest_sentences=max(effort.fewest_sentences, sentences)
-    )
+    return Effort(entries=max(Effort.entries, sentences), fewest_sentences=max(Effort.fewest_sentences, sentences))
 
 
 def ask_of(question: str, retrieved: Retrieved) -> Ask:

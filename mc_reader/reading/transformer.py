@@ -43,7 +43,8 @@ class TransformerNetwork:
 
     def __init__(self, folder: Path, threads: int | None = None) -> None:
         self.threads = threads_to_use(threads)
-        self.calibration: Calibration = _Calibration(null_score=0.0)
+        # As they come, such models are too sure, and decline a fifth of the answerable questions on other text.
+        self.calibration: Calibration = _Calibration(temperature=2.0, null_score=-2.0)
         with reading_model(folder):
             settings = settings_of(folder, SETTINGS, FORMAT_VERSION)
             self._template = template = Template(**settings["template"])

@@ -52,7 +52,7 @@ def match(
     firsts = np.flatnonzero(np.diff(entry, prepend=-1))
 
     same = asked["term"][:, None] == words["term"]  # Until the end, terms are the first axis.
-    meanings = vectors()[asked["row"]]
+    meanings = vectors(asked["row"])
     times = np.add.reduceat(same, starts, axis=1, dtype=np.float32)
     held = np.minimum(times, 1)
     cosines = _cosines(meanings, words["row"])
@@ -116,4 +116,4 @@ def match(
 def _cosines(meanings: NDArray[np.float32], rows: NDArray[np.uint16]) -> NDArray[np.float32]:
     """(terms, rows). In small products, for which OpenBLAS wakes no threads that would spin beside the reader's."""
     filled = np.append(rows, np.zeros(-len(rows) % _ROWS_AT_ONCE, rows.dtype)).reshape(-1, _ROWS_AT_ONCE)
-    return (vectors().take(filled, axis=0) @ meanings.T.copy()).reshape(-1, len(meanings))[: len(rows)].T.copy()
+    return (vectors(filled) @ meanings.T.copy()).reshape(-1, len(meanings))[: len(rows)].T.copy()

@@ -12,17 +12,16 @@ TABLE = Path(__file__).with_name("related.npz")
 _MOST, _LEAST_COSINE, _LOOKED_AT = 6, 0.4, 30
 
 
-@cache
 def related(row: int) -> list[tuple[int, float]]:
     """Terms, with the cosines of their vectors to this row's."""
-    names, rows, percents = _table()
-    pairs = zip(rows[row].tolist(), percents[row].tolist(), strict=True)
-    return [(int(words_of([names[other]])["term"][0]), percent / 100) for other, percent in pairs if other]
+    terms, rows, percents = _table()
+    pairs = zip(terms[rows[row]].tolist(), percents[row].tolist(), strict=True)
+    return [(term, percent / 100) for term, percent in pairs if percent]
 
 
 def write_table() -> None:
     """Each word's nearest neighbours with other stems. `benchmarks.fit_relevance` calls it."""
-    table = vectors()
+    table = vectors(np.arange(len(vocabulary())))
     terms = np.array([words_of([name])["term"][0] if name.isalpha() else 0 for name in vocabulary()])
     searched = np.flatnonzero(terms)
     rows, percents = np.zeros((len(table), _MOST), np.uint16), np.zeros((len(table), _MOST), np.uint8)
@@ -34,10 +33,10 @@ def write_table() -> None:
                 by_term.setdefault(terms[searched[index]], index)
             kept = list(by_term.values())[1 : _MOST + 1]
             rows[row, : len(kept)], percents[row, : len(kept)] = searched[kept], 100 * cosines[kept]
-    np.savez_compressed(TABLE, rows=rows, percents=percents)
+    np.savez_compressed(TABLE, terms=terms.astype(np.uint32), rows=rows, percents=percents)
 
 
 @cache
-def _table() -> tuple[list[str], NDArray, NDArray]:
+def _table() -> tuple[NDArray, NDArray, NDArray]:
     with np.load(TABLE) as file:
-        return list(vocabulary()), file["rows"], file["percents"]
+        return file["terms"], file["rows"], file["percents"]

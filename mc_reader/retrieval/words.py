@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from mc_reader.locations import SHIPPED_READER
 
 WORD = np.dtype([("term", "<u4"), ("row", "<u2"), ("kind", "u1"), ("sentence", "u1")])
-"""`term` is a checksum of the word's stem, and `row` is its row of `vectors()`, or 0."""
+"""`term` is a checksum of the word's stem, and `row` is its row for `vectors`, or 0."""
 CAPITAL, NUMBER, DATE = KINDS = 1, 2, 4
 REFERS_BACK = 8
 """The kind of all words in a sentence that opens with a word such as "it"."""
@@ -51,13 +51,20 @@ def words_of(sentences: Sequence[str]) -> Words:
     return words
 
 
+def vectors(rows: NDArray[np.integer]) -> NDArray[np.float32]:
+    """The shipped reader's word vectors, at length 1. Each is widened from half precision when first needed."""
+    stored, table, is_ready = _tables()
+    if len(new := rows[~is_ready[rows]]):
+        wide = stored[new].astype(np.float32)
+        table[new] = wide / (np.linalg.norm(wide, axis=1, keepdims=True) + 1e-9)
+        is_ready[new] = True
+    return table.take(rows, axis=0)
+
+
 @cache
-def vectors() -> NDArray[np.float32]:
-    """The shipped reader's word vectors, at length 1."""
-    table = np.load(SHIPPED_READER / "table_0.npy").astype(np.float32)
-    table /= np.sqrt(np.einsum("ij,ij->i", table, table))[:, None] + 1e-9
-    table[0] = 0
-    return table
+def _tables() -> tuple[NDArray[np.float16], NDArray[np.float32], NDArray[np.bool_]]:
+    stored = np.load(SHIPPED_READER / "table_0.npy", mmap_mode="r")
+    return stored, np.zeros(stored.shape, np.float32), np.arange(len(stored)) == 0
 
 
 @lru_cache(_REMEMBERED)
@@ -86,5 +93,5 @@ def _stemmer() -> tantivy.TextAnalyzer:
 
 @cache
 def vocabulary() -> dict[str, int]:
-    """Each word's row of `vectors()`, in their order."""
+    """Each word's row for `vectors`, in their order."""
     return json.loads((SHIPPED_READER / "tokenizer.json").read_bytes())["model"]["vocab"]
