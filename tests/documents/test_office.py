@@ -133,7 +133,7 @@ def shape(text, placeholder="", top=None):
     return f"<p:sp><p:nvSpPr><p:nvPr>{mark}</p:nvPr></p:nvSpPr>{place}{body}</p:sp>"
 
 
-def deck(*slides, notes=""):
+def deck(*slides, notes="", **drawn):
     names = [f"s{9 - index}.xml" for index in range(len(slides))]
     listed = "".join(f'<p:sldId id="256" r:id="{name}"/>' for name in names)
     parts = {"ppt/presentation.xml": f"<p:presentation><p:sldIdLst>{listed}</p:sldIdLst></p:presentation>"}
@@ -141,6 +141,8 @@ def deck(*slides, notes=""):
         parts[f"ppt/{name}"] = f'<p:sld show="{show}"><p:cSld><p:spTree>{shapes}</p:spTree></p:cSld></p:sld>'
     parts["ppt/notes.xml"] = f"<p:notes>{shape(notes, 'body')}{shape('1', 'sldNum')}</p:notes>"
     links = {"ppt/presentation.xml": [("slide", name) for name in names], "ppt/s9.xml": [("notesSlide", "notes.xml")]}
+    parts |= {f"ppt/{name}": xml for name, xml in drawn.items()}
+    links["ppt/s9.xml"] += [("drawn", name) for name in drawn]
     return read_document("a.pptx", package("ppt/presentation.xml", parts, links))
 
 
@@ -161,6 +163,17 @@ def test_merged_cells_on_a_slide_belong_to_each_row():
     graphic = f"<a:graphic><a:graphicData><a:tbl>{table}</a:tbl></a:graphicData></a:graphic>"
     document = deck((f"<p:graphicFrame>{graphic}</p:graphicFrame>", 1))
     assert found(document, "Gate").sentence == "Site: Mill; Job: Gate; Cost: 40"
+
+
+def test_a_charts_values_and_a_diagrams_text_are_read():
+    points = "".join(f'<pt idx="{index}"><v>{{}}</v></pt>' for index in range(2))
+    series = f"<tx><ref><v>Share</v></ref></tx><cat>{points.format('North', 'South')}</cat>"
+    series += f"<val><formatCode>0%</formatCode>{points.format(0.25, 0.75)}</val>"
+    frame = "<p:graphicFrame><a:graphic><a:graphicData>{}</a:graphicData></a:graphic></p:graphicFrame>"
+    shapes = frame.format('<chart r:id="chart"/>') + frame.format('<relIds r:dm="steps"/>')
+    steps = "<data><pt><a:p><a:r><a:t>Grind</a:t></a:r></a:p></pt></data>"
+    document = deck((shapes, 1), chart=f"<chart><ser>{series}</ser></chart>", steps=steps)
+    assert " ".join(document.text.split()) == "Slide 1 North Share: 25% South Share: 75% Grind"
 
 
 def workbook(fill, **options):
