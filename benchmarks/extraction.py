@@ -15,7 +15,9 @@ from pathlib import Path
 from benchmarks.processes import print_header, print_row
 from mc_reader.documents.extraction import read_document
 
-_SENTENCES = "The mill at Orrin was built by Renée Müller in {0}. It ground flour for the parish until\nthe weir failed."
+_SENTENCES = (
+    "The mill at Orrin was built by Renée Müller in {0}. It ground flour for the parish until\nthe weir failed."
+)
 _CELLS = ("{0}", "Mill {0}", "Renée Müller", "1821", "$55.20")
 _HEADERS = ("No", "Building", "Built by", "Year", "Rent")
 

@@ -44,6 +44,8 @@ _SHOWN_TAG = re.compile(r"</?(?:title|textarea|style|xmp|iframe|noembed|noframes
 _CLOSED_BY = {"td": ("td", "th"), "th": ("td", "th"), "tr": ("td", "th", "tr"), "li": ("li",), "p": ("p",)}
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?=[\w\"'#-][^\n]*[:=])(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _SETTING = re.compile(r"""([\w -]++)[:=]\s*+(["']?)(.+)\2""")
+_TABLE_HEADER = re.compile(r"(?:\A|(?<=\n\n))[^\n|]*+\|.*+\n(?=.*-)[-:| ]++\n")
+_MANY_ROWS = re.compile(r"(?:[^\n|]*+\|.*+\n){5000}")
 _HEADING_ID = re.compile(r" ?\{[#:][^{}]{1,100}\}$")
 
 
@@ -52,10 +54,23 @@ def blocks(content: bytes) -> Iterator[Block]:
     if front := _FRONT_MATTER.match(text):
         yield from _front_matter(front[2])
         text = "\n" * front[0].count("\n") + text[front.end() :]
-    for block in flow_blocks(_Elements(text).events()):
-        if block.role == "heading":
-            block.text = _HEADING_ID.sub("", block.text)
-        yield block
+    for piece, first_line in _pieces(text):
+        for block in flow_blocks(_Elements(piece).events(first_line)):
+            if block.role == "heading":
+                block.text = _HEADING_ID.sub("", block.text)
+            yield block
+
+
+def _pieces(text: str) -> Iterator[tuple[str, int]]:
+    """Each with its first line. A very long table is cut and gets its header again, as its tree is large."""
+    start, line, header = 0, 1, ""
+    for table in _TABLE_HEADER.finditer(text):
+        end = table.end()
+        while rows := _MANY_ROWS.match(text, end):
+            end = rows.end()
+            yield header + text[start:end], line - header.count("\n")
+            start, line, header = end, line + text.count("\n", start, end), table[0]
+    yield header + text[start:], line - header.count("\n")
 
 
 def _front_matter(text: str) -> Iterator[Block]:
@@ -85,8 +100,8 @@ class _Elements:
         self._unseen_from: int | None = None
         self._in_table_head = False
 
-    def events(self) -> Iterator[Event]:
-        line, counted = 1, 0
+    def events(self, line: int) -> Iterator[Event]:
+        counted = 0
         markup, first_line = io.StringIO(), 1
         for event, place in events_with_range(self._text, options=_OPTIONS):
             if place["start"] > counted:

@@ -126,6 +126,11 @@ def test_two_columns_without_a_header_are_keys_and_values():
     assert found("a.html", table, "Ada").sentence == "Driver: Ada Fenn"
 
 
+def test_the_end_of_a_very_long_markdown_table_keeps_its_heading_headers_and_line():
+    text = "# Plans\n\n|Plan|Seats|\n|-|-|\n" + "|Solo|1|\n" * 5001 + "|Studio|30|"
+    assert tuple(vars(found("a.md", text, "30")).values()) == ("line 5006", "Plans", "Plan: Studio; Seats: 30")
+
+
 def test_a_quote_that_swallows_rows_is_reported():
     with pytest.raises(InputError, match=r"a\.csv: line 2: .* never closed"):
         read("a.csv", 'Plan,Seats\n"Solo,1\nStudio,30\n')
