@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from allennlp.common import Registrable
 from allennlp.common.util import import_module_and_submodules
 
+from mc_plugins.data.phases import Phase
+from mc_plugins.data.sources import Source
 from mc_plugins.distillation.loss import Distillation
 from mc_plugins.distillation.teacher import Teacher
 
@@ -22,6 +24,12 @@ SUPPLIED |= {
     "question_dim",
 }
 STOCK_KEYS = {"mc_run": "the stock top-level keys", "mc_trainer": '`precision="auto"`, and those of the stock trainer'}
+UNTYPED = {
+    "train_data_path": Source,
+    "data_loader.phases": Phase,
+    "dataset_reader.teacher": Teacher,
+    "model.distillation": Distillation,
+}
 
 
 def arguments(part: type) -> str:
@@ -38,7 +46,7 @@ def reference() -> str:
         ours = {name: part for name, (part, _) in sorted(names.items()) if part.__module__.startswith("mc_plugins.")}
         if ours and base.__name__ != "Subcommand":
             lines += _section(base.__name__, ours)
-    lines += _section("Parts without a type", {"dataset_reader.teacher": Teacher, "model.distillation": Distillation})
+    lines += _section("Parts without a type", UNTYPED)
     return "\n\n".join(lines)
 
 

@@ -1,1 +1,1 @@
-"""The one model."""
+"""The one model of ours, and the baselines."""
