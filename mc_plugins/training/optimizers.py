@@ -60,7 +60,7 @@ class Muon(FusedAdamW):
 
     @torch.no_grad()
     @overrides(check_signature=False)
-    def step(self, closure: None = None) -> None:  # type: ignore[override]
+    def step(self, closure: None = None) -> None:
         group = self.param_groups.pop()
         try:
             super().step(closure)
