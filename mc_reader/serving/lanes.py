@@ -35,7 +35,7 @@ class Lane:
 LANES = (
     Lane(width=2, body_bytes=2**17, seconds=2, megabytes=270, niceness=2),
     Lane(width=1, body_bytes=2**22, seconds=20, megabytes=270, niceness=6),
-    Lane(width=1, body_bytes=MAX_BODY_BYTES, seconds=600, megabytes=420, niceness=10),
+    Lane(width=1, body_bytes=MAX_BODY_BYTES, seconds=600, megabytes=400, niceness=10),
 )
 MEGABYTES_IN_ALL = 700
 """Past this, idle workers that are not lean are ended, and then the jobs of the middle lanes are put off."""
