@@ -28,7 +28,8 @@ def indexes_folder() -> Path:
 @cache
 def version() -> str:
     """Of the code that makes an index, so that no change to it can be forgotten here."""
-    digest, package = hashlib.sha256(tantivy.__version__.encode()), Path(__file__).parents[1]
+    digest, package = hashlib.sha256(), Path(__file__).parents[1]
+    digest.update(tantivy.__version__.encode())  # type: ignore[attr-defined]
     for path in sorted(path for pattern in _MAKERS for path in package.glob(pattern)):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]

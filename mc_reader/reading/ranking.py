@@ -167,12 +167,13 @@ def _spans(readings: Sequence[Reading], start: NDArray, end: NDArray, parts: NDA
         ]
         if not going:
             return found
-        rows, spans = [rows[place] for place in going], [each[going] for each in (start, end, parts, firsts, lasts)]
-        credits = credit(*spans, temperature).tolist()  # type: ignore[call-arg]
-        for row, place, factor in zip(rows, going, credits, strict=True):
+        rows = [rows[place] for place in going]
+        start, end, parts, firsts, lasts = (each[going] for each in (start, end, parts, firsts, lasts))
+        credits = credit(start, end, parts, firsts, lasts, temperature).tolist()
+        for row, score, first, last, factor in zip(rows, scores[going].tolist(), firsts, lasts, credits, strict=True):
             _, window, _, source = readings[row]
-            begin, stop = window.characters(firsts[place], lasts[place])
+            begin, stop = window.characters(first, last)
             if text := window.tokens.text[begin:stop]:
-                found[row].append(Candidate(-float(scores[place]), source, begin, stop, text, factor))
+                found[row].append(Candidate(-score, source, begin, stop, text, factor))
                 texts[row].add(text.casefold())
-        start, end, parts = without(*spans)
+        start, end, parts = without(start, end, parts, firsts, lasts)

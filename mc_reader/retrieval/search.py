@@ -38,7 +38,7 @@ class SearchIndex:
         builder.add_integer_field("key", fast=True)
         if folder:
             folder.mkdir(mode=0o700)
-        return cls(tantivy.Index(builder.build(), folder and str(folder)), folder)
+        return cls(tantivy.Index(builder.build(), str(folder) if folder else None), folder)
 
     @classmethod
     def open(cls, folder: Path) -> Self | None:

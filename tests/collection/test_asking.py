@@ -1,10 +1,12 @@
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from mc_reader import Collection, InputError
 from mc_reader.documents.extraction import read_document
+from tests.runs import ROOT
 
 MILL = "Who built the mill?"
 SENTENCE = "The mill was built by Ada Fenn in 1821."
@@ -127,3 +129,11 @@ def test_the_command_prints_the_closest_passage(folder, mc_reader):
     printed = mc_reader("answer", "-q", MILL, "--min-score", "1", folder)
     assert printed.startswith("No answer") and f"{folder / 'mill.md'}, line" in printed and SENTENCE in printed
     assert json.loads(mc_reader("answer", "-q", UNRELATED[0], "--always-answer", "--json", folder))["answer"]
+
+
+def test_the_manuals_example_runs(tmp_path, cache, monkeypatch):
+    (tmp_path / "contracts").mkdir()
+    (tmp_path / "contracts/lease.txt").write_text("The lease was signed by Ada Fenn. It ends in 2031.")
+    monkeypatch.chdir(tmp_path)
+    exec(re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/collections.md").read_text())[0], names := {})
+    assert (names["result"]["answer"], names["results"][0]["answer"]) == ("Ada Fenn", "2031")
