@@ -6,7 +6,7 @@ local slots = import 'lib/slots.json';
   train_data_path: 'MC_DATA:train',
   validation_data_path:: null,
   folds: 5,
-  recipe+:: { epochs: 12, batch_size: 8, lr: 3e-4, dropout: 0.15, weight_decay: 0 },
+  recipe+:: { epochs: 12, batch_size: 4, lr: 2e-4, dropout: 0.15, weight_decay: 0 },
   // Unrelated passages keep the reader's "no answer" in practice.
   dataset_reader+: { distractor_share: 0.25, unrelated_share: 0.05, excerpt_size: null, as_blocks: true, max_windows: 8 },
   // The layers are the reader's own, with this config's dropout.

@@ -17,6 +17,7 @@ from mc_reader.reading.ranking import Calibration, Ranking, Reading, rank
 MIN_QUESTIONS = 30
 """With fewer, a fit would be worse than the calibration that the model already has."""
 _F1_FOR_ABSTAINING = 0.001
+_PULL_OF_ONE_QUESTION = 3.0
 _QUESTIONS_FOR_THE_TEMPERATURE = 1200
 _TEMPERATURES = (0.4, 6.0)
 
@@ -52,7 +53,7 @@ def _only(ids: set[str], batches: Sequence[Scores]) -> list[Scores]:
 
 
 def _null_score(questions: list[tuple[Row, Ranking]]) -> float:
-    """The highest that costs at most a tenth of an F1 point against the best.
+    """The best for F1 or, if every question has an answer, the highest that costs at most a tenth of a point.
 
     Each question's score is blurred, more so if there are few, so that the threshold keeps its distance from them.
     """
@@ -61,9 +62,12 @@ def _null_score(questions: list[tuple[Row, Ranking]]) -> float:
         [score_example("", row.example, row.version_2)[1] - Outcome.of(row, ranking).f1 for row, ranking in questions]
     )
     blur = max(scores.std(), 1.0) / np.sqrt(len(scores))
-    thresholds = np.linspace(scores.min() - 8 * blur, scores.max(), 1000)
-    totals = np.array([(gains * expit((threshold - scores) / blur)).mean() for threshold in thresholds])
-    return float(thresholds[totals >= totals.max() - _F1_FOR_ABSTAINING][-1])
+    thresholds = np.linspace(min(scores.min() - 8 * blur, 0), scores.max(), 1000)
+    totals = np.array([(gains * expit((threshold - scores) / blur)).sum() for threshold in thresholds])
+    if any(row.example.unanswerable for row, _ in questions):
+        # Training puts "no answer" at 0. A handful of questions must not pull it far from there.
+        return float(thresholds[np.argmax(totals - (thresholds / _PULL_OF_ONE_QUESTION) ** 2)])
+    return float(thresholds[totals >= totals.max() - _F1_FOR_ABSTAINING * len(scores)][-1])
 
 
 def _log_loss(batches: Sequence[Scores], calibration: Calibration) -> float:

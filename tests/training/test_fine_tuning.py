@@ -56,8 +56,8 @@ def test_labels_that_are_all_right_do_not_make_it_certain():
 
 
 def test_a_few_labels_without_an_answer_move_the_threshold_between_the_two_kinds():
-    with_answer, without = scores(np.linspace(8, 14, 50), [True] * 50), scores([1.0, 2, 3, 4], [True] * 4, False)
-    assert 4 < calibrate([with_answer, without], OLD).null_score < 8
+    with_answer, without = scores(np.linspace(8, 14, 50), [True] * 50), scores([-1.0, 0, 1, 2], [True] * 4, False)
+    assert 2 < calibrate([with_answer, without], OLD).null_score < 8
     assert calibrate([with_answer], OLD).null_score < 8
 
 
