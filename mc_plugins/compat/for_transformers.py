@@ -60,7 +60,8 @@ def with_former_methods(tokenizer: Any) -> Any:
 
 def _with_special_tokens(tokenizer: Any, *sequences: list[int]) -> list[int]:
     template = tokenizer(*["a"] * len(sequences))
-    waiting, ids = dict(enumerate(sequences)), []
+    waiting = dict(enumerate(sequences))
+    ids: list[int] = []
     for token, owner in zip(template["input_ids"], template.sequence_ids(), strict=True):
         ids += [token] if owner is None else waiting.pop(owner, [])
     return ids

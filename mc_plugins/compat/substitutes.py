@@ -44,7 +44,7 @@ def file_lock(path: str, timeout: float = -1, read_only_ok: bool = False) -> Abs
     if lock.name != ".lock":
         from cached_path.file_lock import FileLock
 
-        return FileLock(path, timeout, read_only_ok)
+        return FileLock(path, timeout=timeout, read_only_ok=read_only_ok)
     if read_only_ok and not os.access(lock if lock.exists() else lock.parent, os.W_OK):
         return nullcontext()
     return filelock.FileLock(path, timeout)

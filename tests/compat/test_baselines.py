@@ -60,7 +60,7 @@ def test_its_record_has_the_answers_that_its_archive_gives_with_nothing_else_at_
     assert list(zip(questions["start"], questions["end"], strict=True)) == [(r["start"], r["end"]) for r in results]
     scores = [score_example(r["answer"], example, False)[1] for r, example in zip(results, DEV, strict=False)]
     assert questions["f1"] == pytest.approx(scores, abs=1e-4)
-    assert all(result["answer"] for result in results)
+    assert all(result["answer"] == result["answer"].strip() != "" for result in results)
 
 
 def test_one_report_compares_a_baseline_with_our_model(baseline, allennlp, tmp_path):
@@ -88,7 +88,7 @@ def test_transformer_qa_reads_what_its_own_tokenizer_would_give_it(family, basel
 
 
 def test_transformer_qa_reads_a_long_text_and_refuses_windows_that_it_cannot_hold(baseline):
-    folder, passage = baseline("transformer_qa", "Roberta"), " ".join(dict.fromkeys(e.passage for e in DEV[:60]))
+    folder, passage = baseline("transformer_qa", "Bert"), " ".join(dict.fromkeys(e.passage for e in DEV[:60]))
     result = Reader.load(folder).answer("Who " * 130, passage)
     assert result["answer"] and result["answer"] == passage[result["start"] : result["end"]]
     network = ArchiveNetwork.load(folder)

@@ -7,7 +7,7 @@ import pytest
 import torch
 from allennlp.common import Params, Registrable, cached_transformers
 from allennlp.common.checks import ConfigurationError, check_for_gpu
-from allennlp.common.file_utils import TensorCache
+from allennlp.common.file_utils import LocalCacheResource, TensorCache
 from allennlp.data import DatasetReader, Token, Vocabulary
 from allennlp.data.data_loaders import MultiProcessDataLoader
 from allennlp.data.data_loaders.data_collator import LanguageModelingDataCollator
@@ -109,6 +109,13 @@ def test_a_tensor_cache_reads_what_it_wrote(tmp_path):
     cache["key"] = torch.arange(3)
     cache.cache_cache.clear()
     assert cache["key"].tolist() == [0, 1, 2]
+
+
+def test_a_cached_resource_is_written_under_its_lock(tmp_path):
+    with LocalCacheResource("name", "1", str(tmp_path)) as resource, resource.writer() as file:
+        file.write("kept")
+    with LocalCacheResource("name", "1", str(tmp_path)) as resource, resource.reader() as file:
+        assert file.read() == "kept"
 
 
 def test_a_checkpoint_may_hold_a_schedulers_numpy_numbers_but_no_code(tmp_path):
