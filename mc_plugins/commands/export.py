@@ -4,12 +4,14 @@ import argparse
 from pathlib import Path
 
 from allennlp.commands import Subcommand
+from overrides import overrides
 
 from mc_reader.commands.output import check_is_free
 
 
 @Subcommand.register("export")
 class Export(Subcommand):
+    @overrides(check_signature=False)
     def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
         summary = "Write a folder that answers without torch or AllenNLP."
         subparser = parser.add_parser(self.name, description=summary, help=summary)

@@ -36,7 +36,7 @@ def _mistyped(words: list[str], chance: random.Random) -> list[str]:
         return words
     index = chance.choice(long)
     word, place = words[index], chance.randrange(1, len(words[index]) - 1)
-    one, other = word[place : place + 2]
+    one, other = word[place], word[place + 1]
     typed = word[:place] + chance.choice((other + one, other, one + one + other)) + word[place + 2 :]
     return [*words[:index], typed, *words[index + 1 :]]
 
@@ -53,6 +53,8 @@ def headed(labelled: Labelled, heading: Tokens) -> Labelled:
     bits[len(heading)] |= shapes.PARAGRAPH_START
     starts, ends = np.append(heading.starts + shift, own.starts), np.append(heading.ends + shift, own.ends)
     tokens = Tokens(f"{own.text}\n{heading.text}", starts, ends, np.append(heading.ids, own.ids), bits)
-    masks = (np.pad(mask, (len(heading), 0)) for mask in (window.may_start, window.may_end, window.parts))
+    may_start, may_end, parts = (
+        np.pad(mask, (len(heading), 0)) for mask in (window.may_start, window.may_end, window.parts)
+    )
     moved = len(heading) if first >= 0 else 0
-    return replace(row, window=Window(tokens, window.offset, *masks)), first + moved, last + moved
+    return replace(row, window=Window(tokens, window.offset, may_start, may_end, parts)), first + moved, last + moved

@@ -114,16 +114,19 @@ class Bidaf(SpanModel):
             self.metrics(start, end, metadata, self.training)
         return outputs
 
+    @overrides(check_signature=False)
     def encode_passage(self, passage: TextFieldTensors) -> EncodedText:
         """All that does not depend on the question. A filter does, and so puts off the phrase layer."""
         return self._encode(passage, None if self.passage_filter else self.phrase_layer)
 
+    @overrides(check_signature=False)
     def span_scores(self, passage: EncodedText, question: TextFieldTensors) -> tuple[Tensor, Tensor]:
         """Start and end scores, each (batch, passage_length)."""
         return self._point(self._read(passage, question)[0])
 
     def sentence_scores(self, passage: TextFieldTensors, question: TextFieldTensors, sentences: Tensor) -> Tensor:
         """The skimmer's log probabilities, (batch, sentences)."""
+        assert self.skimmer is not None
         return self.skimmer(self._encode(passage, None), self._encode(question, None), sentences)
 
     def answering_weights(self) -> dict[str, Tensor]:

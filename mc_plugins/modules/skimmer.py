@@ -3,6 +3,7 @@
 import torch
 from allennlp.common import Registrable
 from allennlp.common.checks import ConfigurationError
+from overrides import overrides
 from torch import Tensor, nn
 
 from mc_plugins.modules.encoded_text import EncodedText, masked
@@ -56,6 +57,7 @@ class MatchingSkimmer(Skimmer):
         self.sentence_layer = GatedConvolutions(width, 2, 3)
         self.output = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 1))
 
+    @overrides(check_signature=False)
     def scores(self, passage: EncodedText, question: EncodedText, members: Tensor) -> Tensor:
         cosine = cosines(passage.vectors, question.vectors).relu() * question.mask.unsqueeze(1)
         near = cosine * cosine * cosine

@@ -117,7 +117,8 @@ class Ranking:
                 break
             if not any(span.start < other.end and other.start < span.end for other in taken[span.source]):
                 taken[span.source].append(span)
-                if adds or key not in places:
+                # Every full stop is the same text, but they are not one answer.
+                if key not in places or (adds and any(map(str.isalnum, key))):
                     places.setdefault(key, []).append(span)
         return list(places.values())
 

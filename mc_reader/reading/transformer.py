@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from mc_reader.reading.graph import Graph, threads_to_use
 from mc_reader.reading.model_files import model_file, reading_model, settings_of
 from mc_reader.reading.ranking import Calibration
+from mc_reader.reading.skimming import Skimming
 from mc_reader.text.features import padded
 from mc_reader.text.tokenizer import Tokenizer
 from mc_reader.text.tokens import Tokens
@@ -37,7 +38,7 @@ class _Calibration(Calibration):
 class TransformerNetwork:
     """Scores count from those of the first token, which is where such a model points for "no answer"."""
 
-    skimming = None
+    skimming: Skimming | None = None
     batch_tokens = 1
     """One window at a time, as int8 takes its scale from the whole batch."""
 

@@ -33,7 +33,9 @@ class Window:
         own = slice(own_start - start, own_stop - start)
         may_start[own] = boundary[own]
         may_end = np.append(boundary[1:], True)[: stop - start]
-        return cls(passage[start:stop], start, may_start, may_end, np.zeros(stop - start, np.int32))
+        tokens = passage[start:stop]
+        has_text = tokens.ends > tokens.starts  # Some tokenizers make tokens of white space.
+        return cls(tokens, start, may_start & has_text, may_end & has_text, np.zeros(stop - start, np.int32))
 
     def within(self, passage: Passage) -> "Window":
         """Tokens outside the passage's parts are still read, but no answer holds them."""

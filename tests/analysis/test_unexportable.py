@@ -1,6 +1,5 @@
 """A part that ONNX has no operator for."""
 
-
 import pytest
 import torch
 from allennlp.modules import Seq2SeqEncoder

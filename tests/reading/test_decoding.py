@@ -6,6 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mc_reader.reading.decoding import best_spans, log_mass, without
+from mc_reader.reading.ranking import Calibration, Ranking, Reading, rank
+from mc_reader.text.tokenizer import Tokenizer
+from mc_reader.text.windows import Window
 
 score = st.one_of(st.integers(-4, 4).map(float), st.just(-math.inf))
 
@@ -38,3 +41,10 @@ def test_taking_a_span_leaves_just_those_that_do_not_overlap_it(row, first, more
 @given(rows())
 def test_the_mass_sums_all_spans(row):
     assert math.exp(log_mass(*row)[0]) == pytest.approx(sum(math.exp(span[0]) for span in brute_force(*row)))
+
+
+def test_full_stops_do_not_add_up_to_an_answer():
+    (tokens,) = Tokenizer.for_words()(["Ada. Tom. Ann. Eve."])
+    scores, ranking = np.array([[1.0, 0.9, -9, 0.9, -9, 0.9, -9, 0.9]]), Ranking(Calibration())
+    rank([Reading(ranking, Window.of(tokens, 0, 8, 0, 8))], scores, scores)
+    assert ranking.answers()[0][0].text == "Ada"
