@@ -7,7 +7,7 @@ from mc_reader.documents.document import Document
 from mc_reader.retrieval.retriever import Effort, Retrieved, retrieve
 
 _READ_WHOLE = 12_000
-"""In characters, about four pages. A form's "To pay" shares no word with "What is the total?", so no search finds it."""
+"""In characters, about four pages. A form's "To pay" shares no word with "What is the total?": no search finds it."""
 
 
 def retrieve_in(document: Document, questions: Sequence[str], effort: Effort | None = None) -> list[Retrieved]:
