@@ -53,8 +53,11 @@ def headed(labelled: Labelled, heading: Tokens) -> Labelled:
     bits[len(heading)] |= shapes.PARAGRAPH_START
     starts, ends = np.append(heading.starts + shift, own.starts), np.append(heading.ends + shift, own.ends)
     tokens = Tokens(f"{own.text}\n{heading.text}", starts, ends, np.append(heading.ids, own.ids), bits)
+    before = len(heading), 0
     may_start, may_end, parts = (
-        np.pad(mask, (len(heading), 0)) for mask in (window.may_start, window.may_end, window.parts)
+        np.pad(window.may_start, before),
+        np.pad(window.may_end, before),
+        np.pad(window.parts, before),
     )
     moved = len(heading) if first >= 0 else 0
     return replace(row, window=Window(tokens, window.offset, may_start, may_end, parts)), first + moved, last + moved

@@ -72,7 +72,7 @@ def test_each_word_starts_spans_in_one_window_which_runs_on_by_the_overlap(token
         for place in window.offset + np.flatnonzero(window.may_start):
             owners[place] += 1
             assert window.offset + len(window.tokens) >= min(place + overlap + 1, len(tokens))
-    assert owners.tolist() == (tokens.shapes & shapes.INSIDE_WORD == 0).astype(int).tolist()
+    assert owners.tolist() == ((tokens.shapes & shapes.INSIDE_WORD == 0) & (tokens.starts < tokens.ends)).tolist()
 
 
 @both
