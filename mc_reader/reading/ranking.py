@@ -115,9 +115,11 @@ class Ranking:
             key, adds = " ".join(span.text.casefold().split()), self.matters(-span.cost, -math.inf)
             if not adds and len(places) >= self.options.top_k:
                 break
+            if places and _is_punctuation(key):
+                continue
             if not any(span.start < other.end and other.start < span.end for other in taken[span.source]):
                 taken[span.source].append(span)
-                # Every full stop is the same text, but they are not one answer.
+                # Every bracket is the same text, but they are not one answer.
                 if key not in places or (adds and any(map(str.isalnum, key))):
                     places.setdefault(key, []).append(span)
         return list(places.values())
@@ -176,5 +178,11 @@ def _spans(readings: Sequence[Reading], start: NDArray, end: NDArray, parts: NDA
             begin, stop = window.characters(first, last)
             if text := window.tokens.text[begin:stop]:
                 found[row].append(Candidate(-score, source, begin, stop, text, factor))
-                texts[row].add(text.casefold())
+                if not (texts[row] and _is_punctuation(text)):
+                    texts[row].add(text.casefold())
         start, end, parts = without(start, end, parts, firsts, lasts)
+
+
+def _is_punctuation(text: str) -> bool:
+    """Such as the full stop that is left over beside an answer. It is no further answer."""
+    return not text.strip(".,;:!? \n")
