@@ -46,6 +46,8 @@ class Collection:
         `confined` leaves out links that lead out of a folder. `isolated` reads even a few files in another process.
         `progress` shows a bar on a terminal. `warn` is told, once, of each file that is left out or cannot be read.
         """
+        if isinstance(reader, str | os.PathLike):
+            raise InputError(f"{reader}: expected a Reader here. Give several files and folders as one list.")
         roots = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
         if not roots:
             raise InputError("a collection needs at least one file or folder")
@@ -96,9 +98,9 @@ class Collection:
         """Picks up changed, new and deleted files, as a question does."""
         self._index.use(lambda store: None)
 
-    def text(self, file: str) -> str:
+    def text(self, file: PathLike) -> str:
         """The text in which `start` and `end` count. `file` is one of `files`: no other is opened."""
-        return zlib.decompress(self.packed_text(file)).decode()
+        return zlib.decompress(self.packed_text(os.fspath(file))).decode()
 
     def packed_text(self, file: str) -> bytes:
         """The same as UTF-8, compressed by zlib."""

@@ -46,6 +46,8 @@ def list_files(paths: Iterable[str | os.PathLike[str]], *, confined: bool = Fals
     """
     search = _Search(confined)
     for given in [os.fspath(path) for path in paths]:
+        if not given:  # Such as a shell variable that is not set. `Path` would take it for the current folder.
+            raise InputError("the name of a file or folder is empty; write . for the current folder")
         try:
             status = Path(given).stat()
         except (OSError, ValueError):

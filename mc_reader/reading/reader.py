@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Self, Unpack
 
@@ -112,9 +111,12 @@ class Reader:
         if isinstance(questions, str) or isinstance(passages, str) or not (questions and passages):
             raise InputError("search needs a list of questions and a list of passages, neither of them empty")
         texts, asked = list(map(as_passage, passages)), list(map(as_question, questions))
-        for passage, question in zip_longest(texts, asked, fillvalue="any text"):
-            if cause := why_unusable(passage, question):
-                raise InputError(cause)
+        for index, passage in enumerate(texts):
+            if cause := why_unusable(passage, "any question"):
+                raise InputError(f"passage {index}: {cause}")
+        for index, question in enumerate(asked):
+            if cause := why_unusable("any text", question):
+                raise InputError(f"question {index}: {cause}")
         retrieved = retrieve(asked, map(text_passages, texts), effort_for(options))
         results = []
         for found, read in zip(self.read(list(map(ask_of, asked, retrieved)), options), retrieved, strict=True):

@@ -137,3 +137,12 @@ def test_the_manuals_example_runs(tmp_path, cache, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/collections.md").read_text())[0], names := {})
     assert (names["result"]["answer"], names["results"][0]["answer"]) == ("Ada Fenn", "2031")
+
+
+def test_a_files_text_may_be_asked_for_by_its_path(folder, reader):
+    assert SENTENCE in Collection.open(folder, reader).text(folder / "mill.md")
+
+
+def test_a_second_path_is_not_taken_for_the_reader(folder):
+    with pytest.raises(InputError, match="as one list"):
+        Collection.open(folder / "towns", folder / "mill.md")

@@ -106,3 +106,21 @@ def test_a_pipe_is_answered_line_by_line_until_it_is_interrupted():
             assert json.loads(process.stdout.readline())["id"] == number
         process.send_signal(signal.SIGINT)
         assert process.wait() == 130
+
+
+@pytest.mark.parametrize("command", [("answer", "-q", QUESTION), ("extract", "--field", f"builder={QUESTION}")])
+def test_an_empty_path_does_not_stand_for_the_current_folder(command, mc_reader, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mill.txt").write_text(SENTENCE)
+    with pytest.raises(SystemExit, match="is empty"):
+        mc_reader(*command, "")
+
+
+@pytest.mark.parametrize("name", ["mill.txt", "-"])
+def test_a_files_name_is_not_read_as_the_passage(name, mc_reader, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mill.txt").write_text(SENTENCE)
+    with pytest.raises(SystemExit):
+        mc_reader("answer", "-q", QUESTION, "--passage", name)
+    assert "give it without --passage" in capsys.readouterr().err
+    assert mc_reader("answer", "-q", QUESTION, "--passage", SENTENCE * 20).startswith("Ada Fenn")

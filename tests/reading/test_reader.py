@@ -156,3 +156,16 @@ def test_a_later_format_an_oversized_file_and_a_pickled_table_are_refused(tmp_pa
 def test_search_checks_every_question_and_passage(questions, passages, message):
     with pytest.raises(InputError, match=message):
         READER.search(questions, passages)
+
+
+@pytest.mark.parametrize("top_k", [2, 10])
+def test_a_full_stop_is_not_among_the_best_answers(top_k):
+    answers = READER.answer("Who built the mill?", "The mill was built by Ada Fenn.", top_k)["answers"]
+    assert len(answers) > 1 and all(answer["answer"].strip(".") for answer in answers)
+
+
+def test_search_says_which_passage_or_question_is_faulty():
+    with pytest.raises(InputError, match="passage 1: the passage is empty"):
+        READER.search(["Who?"], [MILL, ""])
+    with pytest.raises(InputError, match="question 1: the question is blank"):
+        READER.search(["Who?", " "], [MILL])
