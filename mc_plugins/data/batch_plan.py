@@ -30,9 +30,11 @@ class BatchPlan:
         while count and len(sizes) > count:
             smallest = int(np.add(sizes[:-1], sizes[1:]).argmin())
             sizes[smallest : smallest + 2] = [sum(sizes[smallest : smallest + 2])]
-        while len(sizes) % workers or len(sizes) < min(count or 0, len(lengths) - len(lengths) % workers):
+        while len(sizes) % workers or len(sizes) < (count or 0):
             largest = sizes.index(max(sizes))
             if sizes[largest] == 1:
+                if count:  # A later pass may be a few questions short.
+                    break
                 raise ConfigurationError(
                     f"{len(lengths)} questions in batches of one cannot be shared evenly among {workers} workers"
                 )

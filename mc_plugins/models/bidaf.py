@@ -109,7 +109,7 @@ class Bidaf(SpanModel):
             if self.training and self.skimmer:
                 sentences = sentence_numbers([row.window.tokens for row in metadata], start.shape[1])
                 wanted = boundary_masses(start, end).softmax(1).mean(-1)
-                loss = loss + self.skimmer.loss(read, asked, torch.from_numpy(sentences).to(start.device), wanted)
+                loss = loss + self.skimmer.loss(read, asked, sentences, wanted)
             outputs["loss"] = loss / questions.clamp(min=1)
             self.metrics(start, end, metadata, self.training)
         return outputs

@@ -3,6 +3,7 @@
 import torch
 from allennlp.common import Registrable
 from allennlp.common.checks import ConfigurationError
+from numpy.typing import NDArray
 from overrides import overrides
 from torch import Tensor, nn
 
@@ -28,15 +29,20 @@ class Skimmer(nn.Module, Registrable):
         """(batch, sentences). `members`, (batch, sentences, length), is 1 for a sentence's tokens and else 0."""
         raise NotImplementedError
 
-    def forward(self, passage: EncodedText, question: EncodedText, sentences: Tensor) -> Tensor:
-        """Log probabilities, (batch, sentences). `sentences`, (batch, length), numbers each token's from 0."""
-        members = _members(sentences, passage.mask)
+    def forward(self, passage: EncodedText, question: EncodedText, sentences: Tensor, count: int = 0) -> Tensor:
+        """Log probabilities, (batch, sentences). `sentences`, (batch, length), numbers each token's from 0.
+
+        Their largest `count` spares a GPU the wait for it.
+        """
+        numbers = torch.arange(count or sentences.max() + 1, device=sentences.device)  # type: ignore[call-overload]
+        members = ((sentences.unsqueeze(1) == numbers.unsqueeze(1)) & passage.mask.unsqueeze(1)).float()
         return masked(self.scores(passage, question, members).float(), members.amax(2) > 0).log_softmax(1)
 
-    def loss(self, passage: EncodedText, question: EncodedText, sentences: Tensor, wanted: Tensor) -> Tensor:
+    def loss(self, passage: EncodedText, question: EncodedText, sentences: NDArray, wanted: Tensor) -> Tensor:
         """The summed cross-entropy against `wanted`, (batch, length): how likely each token bounds the answer."""
         passage, question = (text._replace(vectors=text.vectors.detach()) for text in (passage, question))
-        return -(self(passage, question, sentences).gather(1, sentences) * wanted.detach()).sum()
+        numbers = torch.from_numpy(sentences).to(wanted.device, non_blocking=True)
+        return -(self(passage, question, numbers, int(sentences.max()) + 1).gather(1, numbers) * wanted.detach()).sum()
 
 
 @Skimmer.register("matching")
@@ -71,8 +77,3 @@ class MatchingSkimmer(Skimmer):
         suited = members @ (tokens * summary).relu() / sizes.clamp(min=1).sqrt()
         states = self.merge(torch.cat([found @ for_found, rare @ for_rare, suited, summary.expand_as(suited)], dim=-1))
         return self.output(self.sentence_layer(states, sizes.squeeze(2) > 0)).squeeze(2)
-
-
-def _members(sentences: Tensor, mask: Tensor) -> Tensor:
-    numbers = torch.arange(sentences.max() + 1, device=sentences.device)  # type: ignore[call-overload]
-    return ((sentences.unsqueeze(1) == numbers.unsqueeze(1)) & mask.unsqueeze(1)).float()

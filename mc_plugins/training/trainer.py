@@ -82,7 +82,7 @@ class ReaderTrainer(GradientDescentTrainer):
             self._batches_in_epoch_completed = self._start_after_batches_in_epoch_completed
         if not self._batches_in_epoch_completed:
             self._log = EpochLog()
-        if isinstance(self.data_loader, BucketedLoader) and epoch == self.data_loader.early_epochs:
+        if isinstance(self.data_loader, BucketedLoader) and epoch <= self.data_loader.early_epochs:
             # The holdout's paragraphs do not show what a model that never met a distractor loses on long documents.
             self._metric_tracker._best_so_far = None
         self._last_holdout = None

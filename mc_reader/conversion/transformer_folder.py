@@ -21,7 +21,7 @@ _LEAST_CORRELATION = 0.9
 
 
 def write_folder(source: str, folder: Path, fused: bool = True) -> None:
-    """The graph is in int8, unless that spoils the model. With `fused`, attention is one operator where it can be."""
+    """The graph is in int8 and, with `fused`, has one operator for attention, unless that spoils the model."""
     from onnxruntime.transformers.optimizer import optimize_model
 
     model, graph, exact = HubModel(source), folder / transformer.GRAPH, folder / "fp32.onnx"
@@ -33,9 +33,12 @@ def write_folder(source: str, folder: Path, fused: bool = True) -> None:
         sizes = {"num_heads": model.config.num_attention_heads, "hidden_size": model.config.hidden_size}
         optimize_model(str(exact), "bert", opt_level=0, **sizes).save_model_to_file(str(exact))
     quantize(exact, graph, ["MatMul", "Attention", "Gather"])
-    if not _agrees(model, Graph(graph)):
+    if _agrees(model, Graph(graph)):
+        exact.unlink()
+    elif fused:
+        write_folder(source, folder, fused=False)
+    else:
         exact.replace(graph)
-    exact.unlink(missing_ok=True)
 
 
 def _template(model: HubModel, source: str) -> transformer.Template:

@@ -49,7 +49,7 @@ def test_a_mistake_gives_one_message_and_leaves_no_folder(overrides, message, al
 def test_a_wrong_config_or_archive_is_named(allennlp, tmp_path):
     (tmp_path / "broken.jsonnet").write_text("{model: ")
     for arguments, message in (
-        (("train", "cnn"), "The installed configs are char_cnn, cnn_bidaf"),
+        (("train", "cnn"), "The installed configs are .*char_cnn, cnn_bidaf"),
         (("train", tmp_path / "broken.jsonnet"), "broken.jsonnet:1"),
         (("evaluate", "missing.tar.gz", "data.json"), "missing.tar.gz: the archive cannot be loaded: there is no such"),
     ):

@@ -89,7 +89,7 @@ def test_transformer_qa_reads_what_its_own_tokenizer_would_give_it(family, basel
 
 def test_transformer_qa_reads_a_long_text_and_refuses_windows_that_it_cannot_hold(baseline):
     folder, passage = baseline("transformer_qa", "Bert"), " ".join(dict.fromkeys(e.passage for e in DEV[:60]))
-    result = Reader.load(folder).answer("Who " * 130, passage)
+    result = Reader.load(folder).answer("Who " * 130, passage, always_answer=True)
     assert result["answer"] and result["answer"] == passage[result["start"] : result["end"]]
     network = ArchiveNetwork.load(folder)
     too_long, question = network.tokenizer([passage, "Who?"])

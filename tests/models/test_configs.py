@@ -51,6 +51,7 @@ def test_it_trains_and_answers_alike_alone_in_a_batch_and_exported(config, train
             assert output[name][:length] == pytest.approx(single[name][:length], abs=1e-3)
 
     scored = DEV[:21]
+    predictor.reader.network.skimming = None  # A run scores the network alone.
     f1 = em_and_f1((result["answer"] for result in predictor.predict_batch_json(requests(scored))), scored)[1]
     assert f1 == pytest.approx(100 * runs.metrics(folder)["test_f1"])
 
@@ -70,7 +71,7 @@ def test_it_makes_no_tensor_on_another_device_and_never_waits_for_its_own(config
     run.trainer.data_loader.set_target_device(torch.device("meta"))
     model = run.model.to("meta")
     model(**next(iter(run.trainer.data_loader)))["loss"].backward()
-    assert all(parameter.grad.is_meta for parameter in model.parameters())
+    assert all(parameter.grad.is_meta for parameter in model.parameters() if parameter.requires_grad)
 
 
 @pytest.mark.parametrize("config", ["cnn_lstm_bidaf", "self_attention", "quick_cnn", "fast_cnn"])

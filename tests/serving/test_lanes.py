@@ -110,6 +110,8 @@ async def test_a_busy_worker_has_a_spare_beside_it_before_another_job_comes(run,
     await until(lambda: any(folder.iterdir()))
     ready = {child.pid for child in set(psutil.Process().children()) - before}
     assert len(ready) == 2 and int(await run(jobs.pid)) in ready and not busy.done()
+    (folder / "go").touch()
+    await busy
 
 
 @with_lanes

@@ -34,5 +34,6 @@ def test_the_list_of_slots_has_every_part_that_follows_the_models_embedder():
         "initializer",
         "regularizer",
         "distillation",
+        "skimmer",  # Fine-tuning drops it.
     }
     assert set(LAYER_SLOTS) == inspect.signature(Bidaf).parameters.keys() - others

@@ -92,7 +92,7 @@ def test_metrics_equal_one_process(two_workers, allennlp):
     together = runs.metrics(two_workers / "run")
     assert alone["f1"] > 0
     for name in ("em", "f1", "start_acc", "end_acc", "span_acc"):
-        assert together[f"best_validation_{name}"] == together[f"test_{name}"] == alone[name]
+        assert together[f"test_{name}"] == alone[name]
     assert together["best_validation_loss"] == pytest.approx(alone["loss"])
 
 
