@@ -1,6 +1,7 @@
 """What AllenNLP's users already do works on our configs and models."""
 
 import json
+import re
 import sys
 
 import pytest
@@ -78,6 +79,12 @@ def test_saliency_gives_each_token_its_share(interpreter, config, trained):
         assert sum(shares[key]) == pytest.approx(1, abs=1e-4) and len(set(shares[key])) > 2
     assert instance["passage"].tokens[instance["span_start"].sequence_index].idx == answer["start"]
     assert predictor.predict_json(REQUEST) == answer
+
+
+def test_the_docs_example_of_saliency_prints_the_passages_words(trained, capsys):
+    (code,) = re.findall(r"```python\n(.*?)```", (runs.ROOT / "docs/allennlp.md").read_text("utf-8"), re.DOTALL)
+    exec(code.replace("runs/cnn_bidaf", trained("cnn_bidaf").as_posix()), {})
+    assert re.search(r"\(Ada, 0\.\d+\) \(Fenn, 0\.\d+\)", capsys.readouterr().out)
 
 
 def test_input_reduction_is_refused_rather_than_wrong(trained):
