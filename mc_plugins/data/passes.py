@@ -25,7 +25,9 @@ class Passes:
         self, draw: Callable[[int], list[Unit]], varies: bool, shuffle: bool, share_passages: bool, **plan: Any
     ) -> None:
         self._draw, self._varies, self._by_passage = draw, varies, share_passages or not shuffle
-        self._new_plan = partial(BatchPlan, seed=torch.initial_seed() if shuffle else None, **plan)
+        self._new_plan: Callable[..., BatchPlan] = partial(
+            BatchPlan, seed=torch.initial_seed() if shuffle else None, **plan
+        )
         self._units: list[Unit] = []
         self._drawn: int | None = None
         self._planned: int | None = None

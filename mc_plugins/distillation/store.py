@@ -22,7 +22,7 @@ _PATIENCE = 60
 class Entry(NamedTuple):
     seconds: float
     """How long the arrays took to make."""
-    count: int
+    size: int
     """How many there are."""
 
 
@@ -31,12 +31,10 @@ class Store:
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
-        database.execute(
-            "CREATE TABLE IF NOT EXISTS arrays (key BLOB PRIMARY KEY, seconds REAL, count INT, value BLOB)"
-        )
+        database.execute("CREATE TABLE IF NOT EXISTS arrays (key BLOB PRIMARY KEY, seconds REAL, size INT, value BLOB)")
 
     def entries(self) -> dict[bytes, Entry]:
-        return {key: Entry(*rest) for key, *rest in self._database.execute("SELECT key, seconds, count FROM arrays")}
+        return {key: Entry(*rest) for key, *rest in self._database.execute("SELECT key, seconds, size FROM arrays")}
 
     def put(self, entries: Mapping[bytes, dict[str, NDArray]], seconds: float) -> None:
         """`seconds` is for all of them together."""

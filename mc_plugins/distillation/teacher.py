@@ -75,7 +75,7 @@ class Teacher(FromParams):
                 entries = store.entries()
         seconds = str(sum(entries[key].seconds for key in (_PROJECTION, *pairs))).encode()
         stored_files.store(self._serialization_dir, _SECONDS_FILE, lambda output: output.write(seconds))
-        taught = [each for each in excerpts if entries[each.key].count]
+        taught = [each for each in excerpts if entries[each.key].size]
         for each in taught:
             each.attach(file, self._no_answer)
         if untaught := len(excerpts) - len(taught):

@@ -34,7 +34,7 @@ class Skimmer(nn.Module, Registrable):
 
         Their largest `count` spares a GPU the wait for it.
         """
-        numbers = torch.arange(count or sentences.max() + 1, device=sentences.device)  # type: ignore[call-overload]
+        numbers = torch.arange(count or sentences.max() + 1, device=sentences.device)  # type: ignore[arg-type]
         members = ((sentences.unsqueeze(1) == numbers.unsqueeze(1)) & passage.mask.unsqueeze(1)).float()
         return masked(self.scores(passage, question, members).float(), members.amax(2) > 0).log_softmax(1)
 
