@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+import torch
 
 from mc_plugins.locations import SAMPLE
 from tests import runs
@@ -87,11 +88,16 @@ def test_the_threads_that_exchange_tensors_end_before_the_interpreter(two_worker
         assert "pt_gloo" not in (two_workers / f"threads-{worker}.txt").read_text()
 
 
-def test_metrics_equal_one_process(two_workers, allennlp):
-    alone = json.loads(allennlp("evaluate", two_workers / "run/model.tar.gz", SAMPLE / "dev.json"))
+def test_metrics_equal_one_process(two_workers, allennlp, tmp_path):
+    evaluate = ("evaluate", two_workers / "run/model.tar.gz", SAMPLE / "dev.json")
+    alone = json.loads(allennlp(*evaluate))
+    # Validation comes before the temperature is fitted, and the test after.
+    torch.save(torch.load(two_workers / "run/best.th") | {"temperature": torch.tensor(1.0)}, tmp_path / "unfitted.th")
+    unfitted = json.loads(allennlp(*evaluate, "--weights-file", tmp_path / "unfitted.th"))
     together = runs.metrics(two_workers / "run")
     assert alone["f1"] > 0
     for name in ("em", "f1", "start_acc", "end_acc", "span_acc"):
+        assert together[f"best_validation_{name}"] == unfitted[name]
         assert together[f"test_{name}"] == alone[name]
     assert together["best_validation_loss"] == pytest.approx(alone["loss"])
 
