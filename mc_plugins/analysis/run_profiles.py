@@ -1,7 +1,5 @@
 """Profiles trained runs on one sample of questions, and keeps the figures in their records."""
 
-import gzip
-import json
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -16,8 +14,7 @@ from mc_plugins.analysis.runs import ARCHIVE, read_record
 from mc_plugins.models.baselines import Baseline
 from mc_plugins.models.bidaf import Bidaf
 from mc_plugins.training.digest import digest_of
-from mc_plugins.training.record import RECORD, hardware
-from mc_reader.atomic import replacing
+from mc_plugins.training.record import RECORD, hardware, save_record
 from mc_reader.datasets.example import Example
 from mc_reader.datasets.splits import read_split, split_path
 from mc_reader.errors import InputError
@@ -82,7 +79,5 @@ def add_to_record(archive: Path, found: dict[str, Any]) -> Path | None:
     file = archive.with_name(RECORD)
     if not (archive.name == ARCHIVE and file.is_file()):
         return None
-    text = json.dumps(read_record(file) | {"profile": found}, separators=(",", ":"))
-    with replacing(file) as output:
-        output.write(gzip.compress(text.encode(), mtime=0))
+    save_record(read_record(file) | {"profile": found}, file)
     return file

@@ -27,12 +27,6 @@ def markdown(table: Table) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in (rows[0], ["---"] * len(rows[0]), *rows[1:]))
 
 
-def aligned(table: Table) -> str:
-    """For a terminal."""
-    first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
-    return "".join(f"{row[0]:{first}}  {'  '.join(map(str.rjust, row[1:], widths))}\n" for row in table)
-
-
 def escaped(text: str) -> str:
     """For Markdown, on one line."""
     return re.sub(r"[|<>\[\]*`\\]", r"\\\g<0>", " ".join(text.split()))

@@ -62,6 +62,8 @@ def _evaluate(args: argparse.Namespace) -> None:
 
 
 def _evaluate_spans(archive: Any, evaluation: Evaluation, args: argparse.Namespace) -> None:
+    from mc_plugins.data.rows import dataset_of
+
     common_logging.FILE_FRIENDLY_LOGGING = args.file_friendly_logging
     prepare_environment(archive.config.duplicate())
     model = archive.model
@@ -80,7 +82,7 @@ def _evaluate_spans(archive: Any, evaluation: Evaluation, args: argparse.Namespa
             draft = stack.enter_context(staged(outputs[index])) if outputs else None
             metrics = evaluator(model, loader, args.batch_weight_key, predictions_output_file=draft)
         rows = {row.example.id: row for row in (each["metadata"].metadata for each in loader.iter_instances())}
-        dataset = Dataset([row.example for row in rows.values()], version_2=any(r.version_2 for r in rows.values()))
+        dataset = dataset_of(rows.values())
         outcomes = model.metrics.last_outcomes
         answers = {each.id: rows[each.id].example.passage[each.start : each.end] for each in outcomes}
         answers |= _readers_answers(archive, dataset, model.metrics.options)

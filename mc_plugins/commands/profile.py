@@ -32,8 +32,9 @@ class Profile(Subcommand):
 
 def _profile(args: argparse.Namespace) -> None:
     from mc_plugins.analysis.run_profiles import Profiler, add_to_record, archives
-    from mc_plugins.analysis.tables import aligned, conditions, slot_table
+    from mc_plugins.analysis.tables import conditions, slot_table
     from mc_plugins.training.record import RECORD
+    from mc_reader.datasets.scoreboard import aligned
 
     if min(args.questions, args.batch_size) < 1:
         raise InputError("--questions and --batch-size must be at least 1")
@@ -43,7 +44,7 @@ def _profile(args: argparse.Namespace) -> None:
     profiles = {}
     for run in runs:
         found = profiles[str(run)] = profiler(run)
-        print(f"{run}: {conditions(found)}\n{aligned(slot_table(found))}", flush=True)
+        print(f"{run}: {conditions(found)}\n{aligned(slot_table(found))}\n", flush=True)
         if record := add_to_record(run, found):
             print(f"Added to {record}, for `allennlp report`.\n")
     if args.output:

@@ -1,8 +1,10 @@
 """What an instance stands for: one question, read against one window."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from mc_reader.datasets.dataset import Dataset
 from mc_reader.datasets.example import Example
 from mc_reader.text.windows import Window
 
@@ -44,3 +46,8 @@ class Row:
 
     def to_json(self) -> dict[str, Any]:
         return {"id": self.example.id, "question": self.example.question}
+
+
+def dataset_of(rows: Collection[Row]) -> Dataset:
+    """Of one row for each question."""
+    return Dataset([row.example for row in rows], version_2=any(row.version_2 for row in rows))

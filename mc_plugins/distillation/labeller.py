@@ -3,11 +3,11 @@
 import math
 import tempfile
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import torch
+from allennlp.common.util import lazy_groups_of
 from numpy.typing import NDArray
 from tokenizers import Encoding
 
@@ -16,6 +16,7 @@ from mc_reader.conversion.hub_model import OUTPUTS, HubModel, inputs_of
 from mc_reader.conversion.onnx_graphs import quantize
 from mc_reader.errors import InputError
 from mc_reader.reading.graph import Graph, usable_cores
+from mc_reader.reading.scheduling import side_by_side
 
 Pair = tuple[str, str]
 """A question and a text."""
@@ -72,7 +73,6 @@ class Labeller:
         coded = self._tokenizer.encode_batch(list(pairs))
         order = sorted(range(len(coded)), key=lambda index: -len(coded[index]))
         order = [index for index in order if len(coded[index]) <= self._max_tokens]
-        batches = [order[begin : begin + self._batch_size] for begin in range(0, len(order), self._batch_size)]
         read: list[dict[str, NDArray]] = [{} for _ in pairs]
 
         def run(batch: list[int]) -> None:
@@ -80,8 +80,7 @@ class Labeller:
             for row, index in enumerate(batch):
                 read[index] = self._tokens(coded[index], {name: array[row] for name, array in outputs.items()})
 
-        with ThreadPoolExecutor(self._threads) as pool:
-            list(pool.map(run, batches))
+        side_by_side(run, list(lazy_groups_of(order, self._batch_size)), self._threads)
         return read
 
     def _tokens(self, coded: Encoding, outputs: dict[str, NDArray]) -> dict[str, NDArray]:

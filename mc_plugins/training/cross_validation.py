@@ -12,6 +12,7 @@ import torch
 from allennlp.commands.train import TrainModel
 from allennlp.common import Params
 
+from mc_plugins.data.rows import dataset_of
 from mc_plugins.training.calibration import ranked
 from mc_plugins.training.trainer import Scores
 from mc_reader.datasets.dataset import Dataset
@@ -67,5 +68,5 @@ def trial(config: dict[str, Any], train: Dataset, test: Dataset, trials: Trials)
 
 def figures(batches: list[Scores], calibration: Calibration) -> Figures:
     questions = ranked(batches, calibration)
-    dataset = Dataset([row.example for row, _ in questions], version_2=any(row.version_2 for row, _ in questions))
+    dataset = dataset_of([row for row, _ in questions])
     return figures_of(dataset, {row.example.id: ranking.answers()[0][0].text for row, ranking in questions})

@@ -41,7 +41,11 @@ def write_record(
         "metrics": metrics,
         "questions": {column: [each[column] for each in questions] for column in (questions or [{}])[0]},
     }
-    with replacing(folder / RECORD) as file:
+    save_record(record, folder / RECORD)
+
+
+def save_record(record: dict[str, Any], path: Path) -> None:
+    with replacing(path) as file:
         file.write(gzip.compress(json.dumps(record, separators=(",", ":")).encode(), mtime=0))
 
 

@@ -10,7 +10,7 @@ from mc_reader.collection.index import Index
 from mc_reader.collection.results import FileResult, file_result
 from mc_reader.collection.store import Store
 from mc_reader.collection.updating import DocumentsAtHand, FollowedFiles
-from mc_reader.datasets.fields import as_question, why_unusable
+from mc_reader.datasets.fields import as_question, why_unaskable
 from mc_reader.documents.document import Document
 from mc_reader.errors import InputError
 from mc_reader.reading.options import Declining, Options
@@ -72,7 +72,7 @@ class Collection:
     def answer(self, questions: Sequence[str], options: Options, *, update: bool = True) -> list[FileResult]:
         """Without `update`, the files are taken to be as they were last seen."""
         for question in questions:
-            if cause := why_unusable("any text", as_question(question)):
+            if cause := why_unaskable(as_question(question)):
                 raise InputError(cause)
         results = []
         for start in range(0, len(questions), _QUESTIONS_AT_ONCE):

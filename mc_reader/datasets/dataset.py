@@ -15,7 +15,6 @@ from mc_reader.datasets.records import records_in
 from mc_reader.errors import InputError
 from mc_reader.files import naming, read_bytes
 from mc_reader.garbage_collection import garbage_collection_paused
-from mc_reader.text.passage import Part
 
 _UNLABELLED = "no answer is given, and the question is not marked as unanswerable"
 
@@ -95,7 +94,9 @@ def _add(dataset: Dataset, identifier: str, stated: StatedQuestion) -> None:
             lost.append(answer.text.strip())
             where = "only part of a word or number" if lost[-1] in stated.passage else "not"
             changes.append(f"the answer {_quote(answer.text)} is {where} in the passage")
-        elif stated.passages and not any(_holds(part, span) for each in stated.passages for part in each.parts):
+        elif stated.passages and not any(
+            part.holds(span.start, span.end) for each in stated.passages for part in each.parts
+        ):
             lost.append(span.text)
             changes.append(f"the answer {_quote(answer.text)} is not inside one block or cell of the document")
         else:
@@ -118,10 +119,6 @@ def _add(dataset: Dataset, identifier: str, stated: StatedQuestion) -> None:
     dataset.examples.append(
         Example(*texts, tuple(spans), tuple(lost), stated.article, bool(why_skipped), stated.passages)
     )
-
-
-def _holds(part: Part, span: Span) -> bool:
-    return part.origin <= span.start and span.end <= part.origin + part.end - part.start
 
 
 def _describe_repair(answer: StatedAnswer, span: Span) -> str:

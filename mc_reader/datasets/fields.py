@@ -80,8 +80,14 @@ def as_list(value: object, what: str) -> list[Any]:
 
 def why_unusable(passage: str, question: str) -> str:
     """Empty if the question can be asked."""
-    if not passage or passage.isspace():
-        return "the passage is empty"
+    return why_unreadable(passage) or why_unaskable(question)
+
+
+def why_unreadable(passage: str) -> str:
+    return "the passage is empty" if not passage or passage.isspace() else ""
+
+
+def why_unaskable(question: str) -> str:
     if len(" ".join(question.split(maxsplit=limits.MAX_QUESTION_CHARACTERS))) > limits.MAX_QUESTION_CHARACTERS:
         return f"the question is over the limit of {limits.MAX_QUESTION_CHARACTERS:,} characters"
     return "" if question.strip() else "the question is blank"

@@ -29,9 +29,9 @@ class Joined:
     def moved(self, span: Span) -> Span | None:
         """From the document's text to `text`. None if no one part holds it."""
         for old, new in zip(self._given, self.passages, strict=True):
-            for (start, end, origin), part in zip(old.parts, new.parts, strict=True):
-                if origin <= span.start and span.end <= origin + end - start:
-                    return Span(span.text, part.origin + span.start - origin)
+            for given, part in zip(old.parts, new.parts, strict=True):
+                if given.holds(span.start, span.end):
+                    return Span(span.text, part.origin + span.start - given.origin)
         return None
 
 

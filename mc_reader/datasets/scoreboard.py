@@ -51,6 +51,11 @@ def table(rows: Mapping[str, Figures], heading: str = "File") -> str:
     names = [name for name in _COLUMNS if any(name in figures for figures in rows.values())]
     cells = [[heading, *(_COLUMNS[name] for name in names)]]
     cells += [[printable(row), *(_cell(name, figures.get(name)) for name in names)] for row, figures in rows.items()]
+    return aligned(cells)
+
+
+def aligned(cells: Sequence[Sequence[str]]) -> str:
+    """For a terminal: the first column to the left, and the others to the right."""
     first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
     return "\n".join("  ".join([row.ljust(first), *map(str.rjust, rest, widths)]).rstrip() for row, *rest in cells)
 

@@ -4,7 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from mc_reader.datasets.fields import PASSAGE, QUESTION, as_question, field_name, why_unusable
+from mc_reader.datasets.fields import (
+    PASSAGE,
+    QUESTION,
+    as_question,
+    field_name,
+    why_unaskable,
+)
 from mc_reader.errors import InputError
 
 FILE, ERROR, SCORE, PLACE = "file", "error", "_score", "_place"
@@ -43,7 +49,7 @@ def checked_fields(fields: Mapping[str, str]) -> dict[str, str]:
         raise InputError("at least one field is needed: a name with its question")
     _check_names(list(fields))
     for name, question in fields.items():
-        if cause := why_unusable("any text", as_question(question)):
+        if cause := why_unaskable(as_question(question)):
             raise InputError(f"the field {name[:60]!r}: {cause}; write it as NAME=QUESTION")
     return dict(fields)
 

@@ -59,7 +59,7 @@ def rows_of(
     batch: list[_Opened] = []
     characters = 0
     for source in documents:
-        batch.append(opened := _open(source, list(fields.values()), reader, options, warn))
+        batch.append(opened := _open(source, list(fields.values()), options, warn))
         characters += len(opened.document.text) if opened.document else 0
         if len(batch) * len(fields) >= _QUESTIONS_AT_ONCE or characters >= _CHARACTERS_AT_ONCE:
             yield from _rows(batch, fields, reader, options)
@@ -67,9 +67,7 @@ def rows_of(
     yield from _rows(batch, fields, reader, options)
 
 
-def _open(
-    source: str | tuple[str, bytes], questions: list[str], reader: Reader, options: Options, warn: Callable
-) -> _Opened:
+def _open(source: str | tuple[str, bytes], questions: list[str], options: Options, warn: Callable) -> _Opened:
     name, content = source if isinstance(source, tuple) else (os.fspath(source), None)
     try:
         document = read_document(name, content)

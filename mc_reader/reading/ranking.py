@@ -82,7 +82,7 @@ class Ranking:
             scores = [(1 - none) * share for share in shares]
             declines = null_score is not None and null_score > -self.spans[0].cost
         else:
-            none, scores = probabilities(self.calibration.kind, self.evidence(), shares)
+            none, scores = probabilities(self.calibration.kind, self._evidence(shares[0]), shares)
             declines = none > max(_LEAST_DOUBT, scores[0])
         answers = list(zip(spans, scores, strict=True))
         if not options.always_answer and (declines if options.min_score is None else scores[0] < options.min_score):
@@ -90,7 +90,10 @@ class Ranking:
         return answers[: options.top_k]
 
     def evidence(self) -> Evidence:
-        return Evidence.of(self.odds or 0.0, self._reading_odds(), self._shares()[1][0])
+        return self._evidence(self._shares()[1][0])
+
+    def _evidence(self, best_share: float) -> Evidence:
+        return Evidence.of(self.odds or 0.0, self._reading_odds(), best_share)
 
     def _reading_odds(self) -> float:
         """The log odds of an answer against none."""

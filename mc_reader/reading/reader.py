@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self, Unpack
 
 from mc_reader.datasets.example import Example
-from mc_reader.datasets.fields import as_passage, as_question, why_unusable
+from mc_reader.datasets.fields import as_passage, as_question, why_unaskable, why_unreadable, why_unusable
 from mc_reader.datasets.requests import Request, parse_requests
 from mc_reader.documents.extraction import read_document
 from mc_reader.documents.plain import text_passages
@@ -112,10 +112,10 @@ class Reader:
             raise InputError("search needs a list of questions and a list of passages, neither of them empty")
         texts, asked = list(map(as_passage, passages)), list(map(as_question, questions))
         for index, passage in enumerate(texts):
-            if cause := why_unusable(passage, "any question"):
+            if cause := why_unreadable(passage):
                 raise InputError(f"passage {index}: {cause}")
         for index, question in enumerate(asked):
-            if cause := why_unusable("any text", question):
+            if cause := why_unaskable(question):
                 raise InputError(f"question {index}: {cause}")
         retrieved = retrieve(asked, map(text_passages, texts), effort_for(options))
         results = []

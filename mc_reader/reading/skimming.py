@@ -1,7 +1,8 @@
 """Leaves out of each window the sentences that a small network finds unlikely to hold the question's answer."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, filterfalse
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,34 +23,32 @@ class Skimming:
     least_probability: float
 
     def __call__(self, tasks: Sequence[Task], threads: int) -> list[Task]:
-        """Only prose is skimmed: a row of a table or a line of a list is not like the sentences that it learnt on."""
-        prose = [task for task in tasks if task[0].window.passage is None and len(task[0].window.tokens) >= _SHORTEST]
-        prose = [task for task in prose if task[0].ranking.odds is None]  # Retrieval has already chosen sentences.
-        chosen = set(map(id, prose))
-        skimmed = side_by_side(self._skim, list(_batches(prose)), threads)
-        return [task for task in tasks if id(task) not in chosen] + [task for batch in skimmed for task in batch]
+        skimmed = side_by_side(self._skim, list(_batches(filter(_is_skimmed, tasks))), threads)
+        return [*filterfalse(_is_skimmed, tasks), *chain.from_iterable(skimmed)]
 
     def _skim(self, batch: list[Task]) -> list[Task]:
         windows = [reading.window for reading, _ in batch]
         chances = np.exp(self.log_probabilities([window.tokens for window in windows], [asked for _, asked in batch]))
         places = (-chances).argsort(axis=1, kind="stable").argsort(axis=1)
         kept = (chances >= self.least_probability) | (places < batch[0][0].ranking.options.top_k)
-        return [
-            (
-                reading
-                if (keep := row[window.tokens.sentences()]).all()
-                else reading._replace(window=window.excerpt(keep)),
-                asked,
-            )
-            for (reading, asked), window, row in zip(batch, windows, kept, strict=True)
-        ]
+        skimmed = []
+        for (reading, asked), window, row in zip(batch, windows, kept, strict=True):
+            keep = row[window.tokens.sentences()]
+            skimmed.append((reading if keep.all() else reading._replace(window=window.excerpt(keep)), asked))
+        return skimmed
 
 
 def sentence_numbers(passages: Sequence[Tokens], length: int | None = None) -> NDArray:
     return padded([passage.sentences() for passage in passages], length)
 
 
-def _batches(tasks: Sequence[Task]) -> Iterator[list[Task]]:
+def _is_skimmed(task: Task) -> bool:
+    """Only prose is: a table or list is not like what the skimmer learnt on, and retrieval has chosen its sentences."""
+    ranking, window, _, _ = task[0]
+    return window.passage is None and ranking.odds is None and len(window.tokens) >= _SHORTEST
+
+
+def _batches(tasks: Iterable[Task]) -> Iterator[list[Task]]:
     longest_last = sorted(tasks, key=lambda task: len(task[0].window.tokens))
     while longest_last:
         reading, question = longest_last[-1]

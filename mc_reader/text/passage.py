@@ -14,6 +14,10 @@ class Part(NamedTuple):
     end: int
     origin: int
 
+    def holds(self, start: int, end: int) -> bool:
+        """Whether this stretch of the source's text lies inside it."""
+        return self.origin <= start and end <= self.origin + self.end - self.start
+
 
 @dataclass(frozen=True, slots=True)
 class Passage:
