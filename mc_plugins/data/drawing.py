@@ -1,15 +1,16 @@
 """What a pass over the training data makes of each question. Every pass draws anew."""
 
 import random
-from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields, replace
 from functools import cache, partial
+from typing import Any
 
 from allennlp.common.checks import ConfigurationError
 
 from mc_plugins.data import labelling, variants
-from mc_plugins.data.corpus import Corpus, Question
-from mc_plugins.data.excerpts import excerpt
+from mc_plugins.data.corpus import Corpus, File, Question
+from mc_plugins.data.excerpts import excerpt, without_answer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +22,7 @@ class Drawing:
     distractor_share: float = 0.0
     unrelated_share: float = 0.0
     retrieved_share: float = 0.0
+    withheld_share: float = 0.0
     variant_share: float = 0.0
     heading_share: float = 0.0
 
@@ -30,15 +32,30 @@ class Drawing:
         if self.excerpt_size is not None and self.excerpt_size < 1:
             raise ConfigurationError(f"the size of an excerpt must be at least 1, not {self.excerpt_size}")
 
+    def changed(self, settings: Mapping[str, Any], by: str) -> "Drawing":
+        known = [field.name for field in fields(self)]
+        if unknown := [name for name in settings if name not in known]:
+            raise ConfigurationError(f"{by} cannot set {unknown[0]}. It can set: {', '.join(known)}")
+        return replace(self, **settings)
+
     def varies(self, corpus: Corpus) -> bool:
         """Whether one pass differs from the next."""
-        weighted = any(file.source.weight != 1 for file in corpus.files)
-        return weighted or any(self._shares()) or bool(self.excerpt_size and self.excerpt_noise)
+        return any(
+            file.source.weight != 1 or any(own._shares()) or (own.excerpt_size and own.excerpt_noise)
+            for file, own in self._by_file(corpus)
+        )
 
     def draw(self, corpus: Corpus, data_pass: int) -> Iterator[Question]:
         chance = random.Random(data_pass)
+        for file, own in self._by_file(corpus):
+            yield from own._draw(file.of_pass(data_pass), corpus, chance)
+
+    def _by_file(self, corpus: Corpus) -> list[tuple[File, "Drawing"]]:
+        return [(file, self.changed(file.source.settings or {}, f"{file.source.path}:")) for file in corpus.files]
+
+    def _draw(self, questions: Iterator[Question], corpus: Corpus, chance: random.Random) -> Iterator[Question]:
         heading = cache(partial(variants.heading, corpus.tokenizer))
-        for question in (question for file in corpus.files for question in file.of_pass(data_pass)):
+        for question in questions:
             if chance.random() < self.variant_share:
                 question = variants.reworded(question, corpus.tokenizer, chance)
             for tokens, rows in self._with_negatives(question, corpus, chance):
@@ -66,6 +83,8 @@ class Drawing:
             yield Question(tokens, [labelling.unanswerable(example, window, "an unrelated")])
         if chance.random() < self.retrieved_share and (window := corpus.negatives.retrieved(example, tokens, chance)):
             yield Question(tokens, [labelling.unanswerable(example, window, "a retrieved")])
+        if chance.random() < self.withheld_share and (window := without_answer(rows)):
+            yield Question(tokens, [labelling.unanswerable(example, window, "a shortened")])
 
     def _shares(self) -> list[float]:
         return [getattr(self, field.name) for field in fields(self) if field.name.endswith("_share")]

@@ -1,6 +1,7 @@
 """Shorter training passages: the answer's sentence and those most easily mistaken for it."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
@@ -38,6 +39,17 @@ def excerpt(
             keep[start:stop], room = True, room - (stop - start)
     shift = first - int(np.count_nonzero(keep[:first])) if first > 0 else 0
     return replace(row, window=window.excerpt(keep)), first - shift, last - shift
+
+
+def without_answer(rows: Sequence[Labelled]) -> Window | None:
+    """The answer's window, less each sentence that has a part of it or repeats its text. None if that is all."""
+    row, first, last = next(each for each in rows if each[0].home)
+    tokens, answers = row.window.tokens, [answer.text.casefold() for answer in row.example.answers]
+    keep = np.zeros(len(tokens), bool)
+    for start, stop, _ in _sentences(row.window):
+        text = tokens.text[tokens.starts[start] : tokens.ends[stop - 1]].casefold()
+        keep[start:stop] = (stop <= first or last < start) and not any(answer in text for answer in answers)
+    return row.window.excerpt(keep) if (keep & row.window.may_start).any() else None
 
 
 @lru_cache(maxsize=256)

@@ -74,7 +74,7 @@ class BucketedLoader(DataLoader):
         self._early = [
             each
             for phase in (short, *(phases or ()))
-            for each in [passes(phase.drawing(reader.drawing))] * phase.epochs
+            for each in [passes(reader.drawing.changed(phase.settings, "a phase"))] * phase.epochs
         ]
         self._last = passes(reader.drawing)
         size = len(self._last)

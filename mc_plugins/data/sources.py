@@ -10,7 +10,7 @@ from allennlp.common import FromParams, Params
 from allennlp.common.checks import ConfigurationError
 
 from mc_reader.datasets.dataset import Dataset, read_dataset
-from mc_reader.datasets.splits import FIT, HOLDOUT, read_splits, split_path
+from mc_reader.datasets.splits import FIT, HOLDOUT, apart_from, read_splits, split_path
 
 
 @dataclass(frozen=True)
@@ -18,17 +18,24 @@ class Source(FromParams):
     """An item of `train_data_path`, where that is a list. A bare path stands for one with the defaults.
 
     A pass over the data takes `weight` times the file's questions. `max_questions` leaves all but that many unread.
-    The questions of a file that is not `labelled` are learnt from the teacher alone.
+    The questions of a file that is not `labelled` are learnt from the teacher alone, and those of one that is not
+    `taught` from their labels alone. For this file, `settings` replace the dataset reader's and a phase's.
     """
 
     path: str
     weight: float = 1.0
     labelled: bool = True
     max_questions: Optional[int] = None
+    taught: bool = True
+    settings: Optional[dict[str, Any]] = None
 
     def __post_init__(self) -> None:
         if self.weight <= 0 or (self.max_questions is not None and self.max_questions < 1):
             raise ConfigurationError(f"{self.path}: weight and max_questions must be above 0")
+        if not (self.labelled or self.taught):
+            raise ConfigurationError(
+                f"{self.path}: a file that is neither labelled nor taught has nothing to learn from"
+            )
 
     @property
     def name(self) -> str:
@@ -62,17 +69,13 @@ def read_sources(data_path: Any) -> list[tuple[Source, Dataset]]:
 
 
 def _unlabelled(source: Source, held_out: Sequence[str]) -> Dataset:
-    examples = [example for dataset in read_splits(held_out) for example in dataset.examples]
-    barred = {text for example in examples for text in (example.article, example.passage)}
-    dataset = read_dataset(split_path(source.path)[0], labelled=False)
-    return replace(
-        dataset, examples=[each for each in dataset.examples if barred.isdisjoint((each.article, each.passage))]
-    )
+    return apart_from(held_out, read_dataset(split_path(source.path)[0], labelled=False))
 
 
 def _at_most(dataset: Dataset, count: int | None) -> Dataset:
-    """By a hash of the passage, so that raising `count` only adds questions."""
+    """By a hash of the question, so that they spread over all passages, and raising `count` only adds some."""
     if count is None:
         return dataset
-    shuffled = sorted(dataset.examples, key=lambda example: hashlib.sha256(example.passage.encode()).digest())
-    return replace(dataset, examples=shuffled[:count])
+    keys = [hashlib.sha256(f"{each.question}\n{each.passage}".encode()).digest() for each in dataset.examples]
+    chosen = sorted(range(len(keys)), key=keys.__getitem__)[:count]
+    return replace(dataset, examples=[dataset.examples[index] for index in sorted(chosen)])

@@ -36,7 +36,8 @@ class SquadReader(DatasetReader):
     `max_windows` bounds the windows for one question. With `excerpt_size`, a longer window is thinned to the answer's
     sentence and those that share most words with the question, give or take `excerpt_noise` words.
     `distractor_share` of the questions also get a like paragraph to compete with. `unrelated_share` are asked once
-    more of another article, and `retrieved_share` of a paragraph that a search finds, with "no answer" as the target.
+    more of another article, `retrieved_share` of a paragraph that a search finds, and `withheld_share` of their own
+    without the answer's sentence, all with "no answer" as the target.
     `variant_share` are asked in lower case, as keywords or with a typo, and `heading_share` are read under their
     article's title. A `teacher` gives the model's `distillation` its lessons. With `as_blocks`, a text of several lines
     is read by its headings, lists and tables, as a `Reader` reads it.
@@ -61,6 +62,7 @@ class SquadReader(DatasetReader):
         variant_share: float = 0.0,
         heading_share: float = 0.0,
         as_blocks: bool = False,
+        withheld_share: float = 0.0,
     ) -> None:
         super().__init__(max_instances=max_instances, serialization_dir=serialization_dir)
         if max_windows is not None and max_windows < 1:
@@ -76,6 +78,7 @@ class SquadReader(DatasetReader):
             distractor_share=distractor_share,
             unrelated_share=unrelated_share,
             retrieved_share=retrieved_share,
+            withheld_share=withheld_share,
             variant_share=variant_share,
             heading_share=heading_share,
         )
@@ -86,7 +89,7 @@ class SquadReader(DatasetReader):
             data_path, self.tokenizer, self.windowing, self._max_windows, self.max_instances, self._as_blocks
         )
         if self._teacher:
-            self._teacher.teach([file.questions for file in corpus.files])
+            self._teacher.teach([file.questions for file in corpus.files if file.source.taught])
         elif unlabelled := [file.source.path for file in corpus.files if not file.source.labelled]:
             raise ConfigurationError(f"{unlabelled[0]}: a file without labels needs a dataset_reader.teacher")
         return corpus

@@ -62,7 +62,7 @@ def _uses_sample(config: dict[str, Any]) -> bool:
 def _resolve_data(config: dict[str, Any]) -> None:
     """A training file that was named with `-o` never gets the sample's holdout or dev."""
     train, source = config.get("train_data_path"), os.environ.get("MC_DATA")
-    dev, wanted = None, any(name in (train if isinstance(train, list) else [train]) for name in _TRAIN)
+    dev, wanted = None, _with(train, "") != train
     if wanted or (source and config.get("test_data_path") == _DEV):
         file, dev = _files(source)
         if wanted:
@@ -80,6 +80,8 @@ def _resolve_data(config: dict[str, Any]) -> None:
 def _with(data_path: Any, file: str) -> Any:
     if isinstance(data_path, list):
         return [_with(item, file) for item in data_path]
+    if isinstance(data_path, dict):
+        return {key: _with(value, file) for key, value in data_path.items()}
     return file + _TRAIN[data_path] if isinstance(data_path, str) and data_path in _TRAIN else data_path
 
 

@@ -45,6 +45,14 @@ def read_splits(paths: Sequence[str]) -> list[Dataset]:
     return [parts[file][part] if part else _read(file) for file, part in named]
 
 
+def apart_from(held_out: Sequence[str], dataset: Dataset) -> Dataset:
+    """Without the questions on any article of these holdouts, known by its title or by one of its passages."""
+    examples, verdicts = [example for part in read_splits(held_out) for example in part.examples], _Verdicts()
+    verdicts.add(examples, {example.id for example in examples})
+    barred = verdicts.of(dataset.examples)
+    return replace(dataset, examples=[example for example in dataset.examples if example.id not in barred])
+
+
 def folds(examples: Sequence[Example], count: int) -> list[list[Example]]:
     """The usable questions in at most `count` parts of like size: by article where they allow it, as the holdout is."""
     usable = [example for example in examples if not example.skipped]

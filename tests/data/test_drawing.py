@@ -64,6 +64,32 @@ def test_each_epoch_draws_anew_and_a_second_run_draws_the_same(settings):
     assert first != second and drawn() == [first, second]
 
 
+def test_a_passage_that_is_shortened_to_have_no_answer_keeps_the_rest_and_never_the_answer():
+    rows = [row for row in epochs(1, withheld_share=1)[0] if not row.example.answers]
+    asked = {example.id: example for example in DEV}
+    assert len(rows) > len(DEV) / 2
+    for row in rows:
+        tokens, example = row.window.tokens, asked[row.example.id.split()[0]]
+        answer = example.answers[0]
+        assert tokens.text == example.passage
+        assert not ((answer.start < tokens.ends) & (tokens.starts < answer.end)).any()
+        assert "".join(answer.text.split()) not in "".join(tokens.words())
+
+
+def test_a_files_settings_replace_the_readers_and_a_phases(tmp_path):
+    few = {"path": str(write_squad(tmp_path / "few.json", DEV[:10])), "settings": {"variant_share": 0}}
+    for rows in epochs(2, [DEV_FILE, few], {"phases": [Phase(1, {"variant_share": 1.0})]}, variant_share=1):
+        assert {(row.file, row.reworded) for row in rows} == {("dev", True), ("few", False)}
+    with pytest.raises(ConfigurationError, match=r"few\.json: cannot set variants"):
+        epochs(1, [few | {"settings": {"variants": 0}}])
+
+
+def test_max_questions_spread_over_the_passages_and_a_higher_count_only_adds_some():
+    few, more = (read_sources([{"path": TRAIN_FILE, "max_questions": count}])[0][1].examples for count in (20, 40))
+    assert (len(few), len(more)) == (20, 40) and set(few) < set(more)
+    assert len({each.passage for each in few}) > 10
+
+
 def test_a_heading_is_read_and_is_no_answer():
     for row in epochs(1, heading_share=1)[0]:
         window, title = row.window, row.example.article.replace("_", " ").split()
@@ -83,6 +109,9 @@ def test_unlabelled_questions_on_a_held_out_article_are_not_trained_on(tmp_path)
     unlabelled = {"path": str(write_squad(tmp_path / "asked.json", asked)), "labelled": False}
     (_, fit), (_, kept) = read_sources([f"{TRAIN_FILE}#fit", unlabelled])
     assert {each.passage for each in kept.examples} == {each.passage for each in fit.examples}
+    retitled = [replace(each, article=each.article.upper(), passage=f"New. {each.passage}") for each in asked]
+    write_squad(tmp_path / "asked.json", retitled)
+    assert len(read_sources([f"{TRAIN_FILE}#fit", unlabelled])[1][1].examples) == len(fit.examples) < len(asked)
     with pytest.raises(ConfigurationError, match=r"needs a dataset_reader\.teacher"):
         epochs(1, [unlabelled])
 
@@ -98,7 +127,11 @@ def test_phases_come_in_order_and_a_mistyped_setting_is_named():
 
 def test_a_run_on_several_files_reports_each_of_them(tmp_path, capsys):
     asked = write_squad(tmp_path / "asked.json", [replace(example, answers=()) for example in DEV[:8]])
-    files = ["MC_DATA:fit", {"path": f"{DEV_FILE}#fit", "weight": 2}, {"path": str(asked), "labelled": False}]
+    files = [
+        {"path": "MC_DATA:fit"},
+        {"path": f"{DEV_FILE}#fit", "weight": 2, "taught": False},
+        {"path": str(asked), "labelled": False},
+    ]
     overrides = {"train_data_path": files, "dataset_reader.teacher.no_answer": True, "trainer.num_epochs": 1}
     runs.train("fast_cnn", tmp_path / "run", overrides | {"dataset_reader.max_instances": 20})
     printed = capsys.readouterr().out
