@@ -23,8 +23,8 @@ def blocks(content: bytes) -> Iterator[Block | Notice]:
         from mc_reader.documents.pdf.pdfium import read_pages
     pages, notices = read_pages(content)
     sizes: Counter[float] = Counter()
-    for piece in (piece for page in pages for piece in page.pieces):
-        sizes[round(piece.size, 1)] += min(len(piece.text), 60) ** 2  # Prose counts for more than cells.
+    for (size, length), count in Counter((each.size, len(each.text)) for page in pages for each in page.pieces).items():
+        sizes[round(size, 1)] += count * min(length, 60) ** 2  # Prose counts for more than cells.
     body_size = max(sizes, key=sizes.__getitem__, default=10.0)
     joiner = Joiner(piece.text for page in pages for piece in page.pieces)
     set_margins_aside(pages, body_size)

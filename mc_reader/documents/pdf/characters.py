@@ -1,29 +1,18 @@
 """A page's characters to pieces. NumPy finds the runs of like characters, so Python's work is for each run."""
 
-import ctypes
-import math
 import re
 import unicodedata
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
-import pypdfium2.raw as pdfium
+from numpy.typing import NDArray
 
 from mc_reader.documents.pdf.pieces import NARROWEST_SPACE, Page, Piece
+from mc_reader.documents.pdf.text_page import TextPage
 from mc_reader.documents.typography import raised
 
-
-def _with_addresses(function: Any, *arguments: Any) -> Any:
-    """The same function, taking plain addresses. That is quicker, and lets it write straight into an array."""
-    prototype = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int, *arguments)
-    return prototype(ctypes.cast(function, ctypes.c_void_p).value or 0)
-
-
-_get_box = _with_addresses(pdfium.FPDFText_GetLooseCharBox, ctypes.c_void_p)
-_is_generated = _with_addresses(pdfium.FPDFText_IsGenerated)
 _ACCENTS = dict(
     zip(
         "`\xb4\u02c6^\u02dc~\xaf\u02d8\u02d9\xa8\u02da\u02dd\u02c7\xb8\u02db",
@@ -39,8 +28,6 @@ _PLAIN = str.maketrans(
     dict.fromkeys("\x02\ufffe\u2010\u2011", "-")
     | {chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 )
-_BOLD = re.compile(rb"bold|black|heavy|demi|-medi\b|-mediital|cmbx|cmb10|sfbx|cmssbx", re.IGNORECASE)
-_FIXED_WIDTH = re.compile(rb"mono(?!type)|courier|consol|menlo|nimbusmon|cm\w{0,2}tt|sftt|txtt|t1xtt", re.IGNORECASE)
 
 
 class Frame(NamedTuple):
@@ -61,40 +48,26 @@ class Frame(NamedTuple):
 
 def read_characters(handle: Any, box: Any, number: int) -> tuple[Page | None, Frame]:
     """No page if its fonts do not say which letters their shapes are."""
-    count, fonts = max(pdfium.FPDFText_CountChars(handle), 0), _Fonts(handle)
-    text = _text(handle, count)
+    source = TextPage(handle)
+    text = source.text()
     codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
     inked = np.flatnonzero(((codes > 32) & (codes != 0xA0)) | (codes == 2))
-    angles = Counter(round(fonts.at(index)[1]) % 4 for index in inked[:: len(inked) // 15 + 1].tolist())
+    angles = Counter(round(each) % 4 for each in source.sizes_and_turns(inked[:: len(inked) // 15 + 1])[1].tolist())
     turns = max(angles, key=angles.__getitem__, default=0)
     left, top, right, bottom = map(float, Frame(turns, 0, 0).box(box.left, box.top, box.right, box.bottom))
     frame, page = Frame(turns, left, top), Page(number=number, height=bottom - top)
     if len(_NO_LETTER.findall(text)) > max(len(inked) // 3, 20):
         return None, frame
-    boxes = np.zeros((len(inked), 4), np.float32)
-    addresses = range(boxes.ctypes.data, boxes.ctypes.data + boxes.nbytes, 16)
-    deque(map(_get_box, repeat(fonts.address), inked.tolist(), addresses), 0)
-    edges = np.stack(frame.box(*np.nan_to_num(boxes.astype(float), posinf=0, neginf=0).T))
+    edges = np.stack(frame.box(*source.boxes(inked)))
     kept = (edges[2] >= 0) & (edges[0] <= right - left) & (edges[3] >= 0) & (edges[1] <= page.height)
     letters = list(text)
     _join_accents(text, letters, inked, edges, kept)
     if kept.any():
-        _add_pieces(page, _runs(letters, inked[kept], edges[:, kept], codes, fonts, frame, number))
+        _add_pieces(page, _runs(letters, inked[kept], edges[:, kept], codes, source, frame, number))
     return page, frame
 
 
-def _text(handle: Any, count: int) -> str:
-    """A character for each of PDFium's indexes."""
-    buffer = (ctypes.c_ushort * (2 * count + 1))()
-    length = pdfium.FPDFText_GetText(handle, 0, count, buffer) - 1
-    if length == count:
-        return (
-            np.frombuffer(bytes(buffer), np.uint16, count).astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
-        )
-    return "".join(chr(min(pdfium.FPDFText_GetUnicode(handle, index), 0x10FFFF)) for index in range(count))
-
-
-def _join_accents(text: str, letters: list[str], inked: np.ndarray, edges: np.ndarray, kept: np.ndarray) -> None:
+def _join_accents(text: str, letters: list[str], inked: NDArray, edges: NDArray, kept: NDArray) -> None:
     """TeX draws an accent by itself, over or under its letter."""
     for match in _ACCENT.finditer(text):
         own = int(np.searchsorted(inked, match.start()))
@@ -109,79 +82,48 @@ def _join_accents(text: str, letters: list[str], inked: np.ndarray, edges: np.nd
                 break
 
 
-class _Fonts:
-    def __init__(self, handle: Any) -> None:
-        self._handle, self._matrix, self._name = handle, pdfium.FS_MATRIX(), ctypes.create_string_buffer(128)
-        self.address = ctypes.cast(handle, ctypes.c_void_p).value
-        self._x, self._y = ctypes.c_double(), ctypes.c_double()
-        self._looks: dict[bytes, tuple[bool, bool]] = {}
-
-    def at(self, index: int) -> tuple[float, float]:
-        """The size in points, and the direction in quarter turns."""
-        matrix = self._matrix
-        pdfium.FPDFText_GetMatrix(self._handle, index, matrix)
-        scale, size = math.hypot(matrix.a, matrix.b), pdfium.FPDFText_GetFontSize(self._handle, index)
-        size = abs(size * (matrix.a * matrix.d - matrix.b * matrix.c)) / (scale or 1)
-        return (max(size, 0.01), math.atan2(matrix.b, matrix.a) * 2 / math.pi) if math.isfinite(size) else (1.0, 0.0)
-
-    def drawn(self, indexes: np.ndarray) -> np.ndarray:
-        """PDFium adds a space of its own where it sees a gap."""
-        return ~np.fromiter(map(_is_generated, repeat(self.address), indexes.tolist()), bool)
-
-    def origin(self, index: int) -> tuple[float, float]:
-        pdfium.FPDFText_GetCharOrigin(self._handle, index, self._x, self._y)
-        return self._x.value, self._y.value
-
-    def looks(self, index: int) -> tuple[bool, bool]:
-        """Bold, and of fixed width. A font's name tells more reliably than its flags and weight."""
-        self._name.value = b""
-        pdfium.FPDFText_GetFontInfo(self._handle, index, self._name, len(self._name), None)
-        name = self._name.value
-        if name not in self._looks:
-            self._looks[name] = (_BOLD.search(name) is not None, _FIXED_WIDTH.search(name) is not None)
-        return self._looks[name]
-
-
-class _Run(NamedTuple):
-    piece: Piece
-    spaced: bool
-    """Whether the text has a space before it."""
-    upright: bool
+_Run = tuple[Piece, bool, bool]
+"""With whether the text has a space before it, and whether it is upright."""
 
 
 def _runs(
-    letters: list[str], inked: np.ndarray, edges: np.ndarray, codes: np.ndarray, fonts: _Fonts, frame: Frame, page: int
+    letters: list[str], inked: NDArray, edges: NDArray, codes: NDArray, source: TextPage, frame: Frame, page: int
 ) -> Iterator[_Run]:
-    starts, apart = _starts(inked, edges, codes, fonts)
-    left, _, right, _ = edges
-    lefts, rights = np.minimum.reduceat(left, starts).tolist(), np.maximum.reduceat(right, starts).tolist()
-    indexes = inked.tolist()
-    for order, (start, end) in enumerate(pairwise([*starts.tolist(), len(indexes)])):
-        first, middle, last = indexes[start], indexes[(start + end) // 2], indexes[end - 1]
-        (size, turns), (bold, fixed_width) = fonts.at(middle), fonts.looks(middle)
+    starts, apart = _starts(inked, edges, codes, source)
+    ends = np.append(starts[1:], len(inked))
+    middles = inked[(starts + ends) // 2]
+    sizes, turns = source.sizes_and_turns(middles)
+    columns = (
+        *(inked[starts], middles, inked[ends - 1]),
+        *(np.minimum.reduceat(edges[0], starts), np.maximum.reduceat(edges[2], starts)),
+        *(frame.point(*source.origins(middles))[1], sizes, apart[starts], abs((turns - frame.turns + 2) % 4 - 2) < 0.1),
+    )
+    for first, middle, last, left, right, baseline, size, is_apart, upright in zip(
+        *(column.tolist() for column in columns), strict=True
+    ):
+        bold, fixed_width = source.looks(middle)
         for index in (first, last) if bold or fixed_width else ():
-            other = fonts.looks(index) if letters[index].isalnum() else (True, True)
+            other = source.looks(index) if letters[index].isalnum() else (True, True)
             bold, fixed_width = bold and other[0], fixed_width and other[1]
-        baseline = frame.point(*fonts.origin(middle))[1]
         text = "".join(letters[first : last + 1])
         if not text.isascii() or "\x02" in text:
             text = text.translate(_PLAIN).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
-        piece = Piece(
-            text=" ".join(text.split()),
-            left=lefts[order],
-            right=rights[order],
-            baseline=baseline if math.isfinite(baseline) else 0.0,
-            size=size,
-            page=page,
-            bold=bold,
-            fixed_width=fixed_width,
-            apart=bool(apart[start]),
-        )
-        if piece.text:
-            yield _Run(piece, first > 0 and letters[first - 1].isspace(), abs((turns - frame.turns + 2) % 4 - 2) < 0.1)
+        if text := " ".join(text.split()):
+            piece = Piece(
+                text=text,
+                left=left,
+                right=right,
+                baseline=baseline,
+                size=size,
+                page=page,
+                bold=bold,
+                fixed_width=fixed_width,
+                apart=is_apart,
+            )
+            yield piece, first > 0 and letters[first - 1].isspace(), upright
 
 
-def _starts(inked: np.ndarray, edges: np.ndarray, codes: np.ndarray, fonts: _Fonts) -> tuple[np.ndarray, np.ndarray]:
+def _starts(inked: NDArray, edges: NDArray, codes: NDArray, source: TextPage) -> tuple[NDArray, NDArray]:
     """Where the runs start, and for each character whether the gap before it is known not to be a space."""
     left, top, right, bottom = edges
     height = np.maximum(np.minimum((bottom - top)[1:], (bottom - top)[:-1]), 0.01)
@@ -197,14 +139,15 @@ def _starts(inked: np.ndarray, edges: np.ndarray, codes: np.ndarray, fonts: _Fon
     cut[spaces[1:][alike]] = cut[spaces[:-1][alike]] = False
     # Where spaces are drawn as characters, a gap without one parts two cells, however narrow it is.
     apart = np.zeros(len(inked), bool)
-    if len(spaces) and 3 * fonts.drawn(inked[spaces[:: len(spaces) // 40 + 1]] + 1).mean() > 1:
-        blank = inked[spaces + 1] - inked[spaces] > 1
-        drawn = fonts.drawn(inked[spaces] + 1)
-        drawn[~drawn] = fonts.drawn(inked[spaces[~drawn] + 1] - 1)
+    if len(spaces) and 3 * source.drawn(inked[spaces[:: len(spaces) // 40 + 1]] + 1).mean() > 1:
+        blanks = inked[spaces + 1] - inked[spaces] - 1
+        drawn = source.drawn(inked[spaces] + 1)
+        unsure = ~drawn & (blanks != 1)
+        drawn[unsure] = source.drawn(inked[spaces[unsure] + 1] - 1)
         telling = gaps[spaces] > 0.3
         telling[1:] |= in_line & drawn[:-1]
         telling[:-1] |= in_line & drawn[1:]
-        apart[spaces[blank & ~drawn & telling] + 1] = True
+        apart[spaces[(blanks > 0) & ~drawn & telling] + 1] = True
     return np.concatenate(([0], np.flatnonzero(cut | apart[1:]) + 1)), apart
 
 
@@ -226,7 +169,8 @@ def _add_pieces(page: Page, runs: Iterator[_Run]) -> None:
 
 
 def _is_next(last: Piece, piece: Piece) -> bool:
-    shift, (small, large) = abs(last.baseline - piece.baseline), sorted((last.size, piece.size))
+    shift = abs(last.baseline - piece.baseline)
+    small, large = (last.size, piece.size) if last.size < piece.size else (piece.size, last.size)
     is_beside = shift < 0.2 * small or (shift < 0.6 * large and piece.left > last.right - large)
     return is_beside and last.reaches(piece)
 

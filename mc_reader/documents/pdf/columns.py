@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import accumulate, groupby, islice, pairwise
 from operator import attrgetter
 
@@ -37,7 +38,7 @@ def _gutters(pieces: list[Piece]) -> list[float]:
 
 def _splits(lines: list[Line], gutter: float) -> list[tuple[int, int, float]]:
     splits, start = [], 0
-    for crossed, run in groupby(lines, lambda line: any(piece.left < gutter < piece.right for piece in line)):
+    for crossed, run in groupby(lines, partial(_crosses, gutter)):
         end = start + len(list(run))
         if not crossed and end - start > 1 and not _is_table(lines[start:end]):
             found = list(_drawn_as_columns(lines, start, end, gutter))
@@ -46,6 +47,13 @@ def _splits(lines: list[Line], gutter: float) -> list[tuple[int, int, float]]:
             splits += [(first, last, gutter) for first, last in found]
         start = end
     return splits
+
+
+def _crosses(gutter: float, line: Line) -> bool:
+    for piece in line:
+        if piece.right > gutter:
+            return piece.left < gutter
+    return False
 
 
 def _is_table(lines: list[Line]) -> bool:

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from math import inf
 from operator import attrgetter, itemgetter
 
 from mc_reader.documents.pdf.pieces import Line, Piece, closed_up
@@ -13,6 +14,7 @@ _WRAPPED = 1.55
 _MOST_COLUMNS = 200
 _HEADER_LINES = 3
 Stretch = tuple[float, float]
+_RIGHT = itemgetter(1)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -71,9 +73,11 @@ def _below_headers(lines: list[Line], columns: list[Stretch]) -> list[Stretch]:
 
 def _under_their_headers(lines: list[Line], columns: list[Stretch]) -> list[Stretch]:
     """A centred header need not lie above any of its column's short values."""
-    header = max(lines[:_HEADER_LINES], key=len)
-    named = {_column(piece, columns) for line in lines[: lines.index(header) + 1] for piece in line}
-    filled = {_column(piece, columns) for line in lines[lines.index(header) + 1 :] for piece in line}
+    body = lines.index(max(lines[:_HEADER_LINES], key=len)) + 1
+    named = {_column(piece, columns) for line in lines[:body] for piece in line}
+    if len(named) == len(columns):
+        return columns
+    filled = {_column(piece, columns) for line in lines[body:] for piece in line}
     bridges = []
     for index in sorted(named - filled):
         left, right = columns[index]
@@ -86,11 +90,12 @@ def _under_their_headers(lines: list[Line], columns: list[Stretch]) -> list[Stre
 
 def _merged(stretches: list[Stretch]) -> list[Stretch]:
     merged: list[Stretch] = []
+    edge = -inf
     for left, right in sorted(stretches):
-        if merged and left < merged[-1][1] + 1:
-            merged[-1] = (merged[-1][0], max(merged[-1][1], right))
-        else:
-            merged.append((left, right))
+        if left >= edge + 1:
+            merged.append((left, edge := right))
+        elif right > edge:
+            merged[-1] = (merged[-1][0], edge := right)
     return merged
 
 
@@ -119,15 +124,17 @@ def _starts_cell(line: Line, below: Line, columns: list[Stretch]) -> bool:
 def _widened(columns: list[Stretch], line: Line) -> list[Stretch] | None:
     """The columns with the line's pieces added, or `None` if that closes too many of the gaps between them."""
     merged = _merged([*columns, *((piece.left, piece.right) for piece in line)])
-    lost = len(columns) - len({bisect_right(merged, (left, float("inf"))) for left, _ in columns})
-    gaps = [(last, piece) for last, piece in pairwise(line) if piece.left - last.right > 0.5 * piece.size]
-    crowded = sum(_column(last, merged) == _column(piece, merged) for last, piece in gaps)
+    lost = merged != columns and len(columns) > len({bisect_right(merged, (left, inf)) for left, _ in columns})
+    crowded = sum(
+        before == own and piece.left - last.right > 0.5 * piece.size
+        for (before, last), (own, piece) in pairwise([(_column(piece, merged), piece) for piece in line])
+    )
     return None if lost or 2 * crowded >= len(line) > 1 or len(merged) > _MOST_COLUMNS else merged
 
 
 def _column(piece: Piece, columns: list[Stretch]) -> int:
     """The first that it overlaps."""
-    return min(bisect_right(columns, piece.left, key=itemgetter(1)), len(columns) - 1)
+    return bisect_right(columns, piece.left, 0, len(columns) - 1, key=_RIGHT)
 
 
 def _unless_drawn_by_column(cells: list[tuple[list[Piece], int]], height: int) -> Iterator[tuple[list[Piece], int]]:
@@ -145,10 +152,11 @@ def _rows(lines: list[Line], columns: list[Stretch]) -> list[dict[int, list[Piec
     """Programs draw a cell's lines one after the other, which tells a wrapped cell from two rows."""
     placed: list[tuple[Piece, int]] = []
     for line in lines:
-        by_column: dict[int, Line] = {}
+        by_column: dict[int, Piece] = {}
         for piece in line:
-            by_column.setdefault(_column(piece, columns), []).append(piece)
-        placed += [(closed_up(pieces, wholly=True)[0], column) for column, pieces in by_column.items()]
+            last = by_column.get(column := _column(piece, columns))
+            by_column[column] = closed_up([last, piece], wholly=True)[0] if last else piece
+        placed += zip(by_column.values(), by_column, strict=True)
     placed.sort(key=lambda pair: pair[0].order)
     cells: list[tuple[list[Piece], int]] = []
     for piece, column in placed:
@@ -166,6 +174,6 @@ def _rows(lines: list[Line], columns: list[Stretch]) -> list[dict[int, list[Piec
             rows.append({})
         rows[-1].setdefault(column, []).extend(cell)
         bottom = max(bottom, cell[-1].baseline) if len(rows[-1]) > 1 else cell[-1].baseline
-    for cell in (cell for row in rows for cell in row.values()):
+    for cell in (cell for row in rows for cell in row.values() if len(cell) > 1):
         cell.sort(key=attrgetter("baseline"))
     return rows

@@ -32,6 +32,8 @@ class Joiner:
 
     def joined(self, lines: Sequence[Piece]) -> tuple[str, tuple[tuple[int, int], ...]]:
         """The text, and the offset at which each further page starts, with its number."""
+        if len(lines) == 1:
+            return tidy(lines[0].without_leader), ()
         texts, breaks, size, page = [], [], 0, lines[0].page
         for line, following in zip(lines, [*lines[1:], None], strict=True):
             text = tidy(line.without_leader)

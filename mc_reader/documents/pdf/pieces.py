@@ -13,7 +13,7 @@ NARROWEST_SPACE = 0.15
 _AFTER_SENTENCE = 1.5
 _AFTER_MARKER = 4.0
 _MARKER = re.compile(f"o|{NUMBERING.pattern}")
-_LEADER = re.compile(r"(?:[.\u2026\u00b7] ?){5,}")
+_LEADER = re.compile(r"[.\u2026\u00b7] ?(?:[.\u2026\u00b7] ?){4,}")  # `re` is quick to find a first character.
 
 
 @dataclass(slots=True, kw_only=True)
@@ -46,10 +46,12 @@ class Piece:
     def reaches(self, other: "Piece", in_list: bool = False) -> bool:
         """Whether the gap to `other`, further on the line, is no more than a space or a list's indent."""
         gap = max(other.left - self.right, self.left - other.right) / max(self.size, other.size)
+        if gap > _AFTER_MARKER:
+            return False
         if gap <= (NARROWEST_SPACE if other.apart else WIDEST_SPACE):
             return True
         if len(self.text) < 10 and (BULLET.fullmatch(self.text) or (in_list and _MARKER.fullmatch(self.text))):
-            return gap <= _AFTER_MARKER and (in_list or not other.text[0].isdigit())
+            return in_list or not other.text[0].isdigit()
         return (
             not other.apart
             and gap <= _AFTER_SENTENCE

@@ -146,8 +146,9 @@ def _grid_blocks(grid: Grid, joiner: Joiner) -> Iterator[Block]:
 def _cells(row: dict[int, list[Piece]], grid: Grid, joiner: Joiner) -> Iterator[Cell | str]:
     column = 0
     for own, following in pairwise([*sorted(row), len(grid.columns)]):
-        right = max(piece.right for piece in row[own])
-        width = 1 + sum(left < right for left, _ in grid.columns[own + 1 : following])
+        width = 1
+        while own + width < following and any(grid.columns[own + width][0] < piece.right for piece in row[own]):
+            width += 1
         yield from [""] * (own - column)
         yield Cell(joiner.joined(row[own])[0], width)
         column = own + width
