@@ -25,6 +25,13 @@ def file_error(path: str | Path, cause: object) -> InputError:
     return InputError(f"{'standard input' if path == STANDARD_INPUT else printable(str(path))}: {cause}")
 
 
+def not_empty(path: str | os.PathLike[str]) -> str:
+    """`Path` would take an empty name, as from a shell variable that is not set, for the current folder."""
+    if not (name := os.fspath(path)):
+        raise InputError("the name of a file or folder is empty; write . for the current folder")
+    return name
+
+
 def printable(text: str) -> str:
     """On one line, and without the characters that a terminal would obey or could not be sent."""
     return re.sub(

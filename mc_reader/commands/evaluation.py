@@ -16,7 +16,7 @@ from mc_reader.datasets.dataset import Dataset
 from mc_reader.datasets.scoreboard import Figures, figures_of, mean_of, table
 from mc_reader.datasets.splits import split_path
 from mc_reader.errors import InputError
-from mc_reader.files import printable
+from mc_reader.files import not_empty, printable
 
 _SUFFIXES = re.compile(r"(?<=[^/\\])(\.(jsonl?|csv|tsv|txt|xlsx|parquet|zip))?(\.gz)?$", re.IGNORECASE)
 _NOT_DATA = re.compile(r"~\$|(readme|licen[cs]e)\b|.*\.md$", re.IGNORECASE)
@@ -33,7 +33,7 @@ class Evaluation:
     def __init__(
         self, given: Sequence[str], *, outputs: Sequence[str], predictions: str | None, other_inputs: Sequence[str] = ()
     ) -> None:
-        self.paths = _named([file for path in given for file in _data_files(path)])
+        self.paths = _named([file for path in given for file in _data_files(not_empty(path))])
         if len(outputs) not in (0, 1, len(self.paths)):
             raise InputError(f"--output-file takes one file, or one for each of the {len(self.paths)} that are scored")
         self._outputs = outputs

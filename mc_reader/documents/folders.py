@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mc_reader.documents.kinds import BY_SUFFIX, UnreadKindError, kind_of, suffix_of, unread
 from mc_reader.errors import InputError
-from mc_reader.files import naming, printable, read_start
+from mc_reader.files import naming, not_empty, printable, read_start
 
 _NAMES_SHOWN = 5
 
@@ -45,9 +45,7 @@ def list_files(paths: Iterable[str | os.PathLike[str]], *, confined: bool = Fals
     a link that leads out of its given folder is left out.
     """
     search = _Search(confined)
-    for given in [os.fspath(path) for path in paths]:
-        if not given:  # Such as a shell variable that is not set. `Path` would take it for the current folder.
-            raise InputError("the name of a file or folder is empty; write . for the current folder")
+    for given in [not_empty(path) for path in paths]:
         try:
             status = Path(given).stat()
         except (OSError, ValueError):

@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import import_module
 
-from mc_reader import limits
 from mc_reader.documents.blocks import Block, Notice
 from mc_reader.errors import InputError
 from mc_reader.files import is_binary
@@ -132,7 +131,4 @@ def _zipped_kind(suffix: str, content: bytes) -> Kind:
     kind = next((kind for kind in KINDS if kind.zipped_folder and kind.zipped_folder in folders), None)
     if kind is None or suffix in _SAVE_AS:
         raise unread(suffix) if suffix in _SAVE_AS else UnreadKindError("a zip archive", "unpack it")
-    # `zipfile` gives no more of a member than its stated size.
-    size = sum(member.file_size for member in members)
-    limits.check_limit(size, limits.MAX_UNPACKED_BYTES, "the unpacked file", "bytes")
     return kind

@@ -3,9 +3,10 @@
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
 from typing import Any, NamedTuple, Unpack
 
-from mc_reader.datasets.sheet_layout import ERROR, FILE, PLACE, SCORE, checked_fields, columns_of
+from mc_reader.datasets.sheet_layout import ERROR, FILE, PLACE, SCORE, checked_fields, columns_of, fields_in
 from mc_reader.documents.document import Document
 from mc_reader.documents.extraction import read_document
 from mc_reader.documents.folders import list_files
@@ -54,12 +55,15 @@ def rows_of(
     """For each path, or name with its content: `file`, and each field's NAME, NAME_score and NAME_place.
 
     "No answer" is an empty text. The row of a document that cannot be read has None in each field, and an `error`.
+    A sheet that an earlier run wrote gets a warning, and no row.
     """
     fields = checked_fields(fields)
     batch: list[_Opened] = []
     characters = 0
     for source in documents:
-        batch.append(opened := _open(source, list(fields.values()), options, warn))
+        if (opened := _open(source, list(fields.values()), options, warn)) is None:
+            continue
+        batch.append(opened)
         characters += len(opened.document.text) if opened.document else 0
         if len(batch) * len(fields) >= _QUESTIONS_AT_ONCE or characters >= _CHARACTERS_AT_ONCE:
             yield from _rows(batch, fields, reader, options)
@@ -67,7 +71,7 @@ def rows_of(
     yield from _rows(batch, fields, reader, options)
 
 
-def _open(source: str | tuple[str, bytes], questions: list[str], options: Options, warn: Callable) -> _Opened:
+def _open(source: str | tuple[str, bytes], questions: list[str], options: Options, warn: Callable) -> _Opened | None:
     name, content = source if isinstance(source, tuple) else (os.fspath(source), None)
     try:
         document = read_document(name, content)
@@ -75,10 +79,19 @@ def _open(source: str | tuple[str, bytes], questions: list[str], options: Option
         return _Opened(name, fault=str(error))
     if not document.text:
         return _Opened(name, fault=f"{name}: {'; '.join(document.notices)}")
+    if _is_extracted(document):
+        warn(printable(f"left out (a sheet of extracted fields): {name}"))
+        return None
     for notice in document.notices:
         warn(printable(f"{name}: {notice}"))
     retrieved = retrieve_in(document, questions, effort_for(options))
     return _Opened(name, document, tuple(map(ask_of, questions, retrieved)))
+
+
+def _is_extracted(document: Document) -> bool:
+    """In a workbook, the sheet's name comes before the header."""
+    headers = (block.spans for block in islice(document.blocks(), 2) if block.role == "header row")
+    return any(fields_in(document.text[start:end] for start, end, _ in spans) for spans in headers)
 
 
 def _rows(batch: list[_Opened], fields: Mapping[str, str], reader: Reader, options: Options) -> Iterator[Row]:

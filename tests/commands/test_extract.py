@@ -159,3 +159,10 @@ def test_a_sheet_without_its_questions_says_how_to_give_them(mc_reader):
     mc_reader("extract", *FLAGS, "mills", "--output", "out.csv")
     with pytest.raises(InputError, match="check-data SHEET --field 'builder=QUESTION' --field 'year_built=QUESTION'"):
         read_dataset("out.csv")
+
+
+@pytest.mark.parametrize("earlier", ["mills/earlier.csv", "mills/earlier.tsv", "mills/earlier.xlsx"])
+def test_an_earlier_sheet_of_another_name_is_no_document(mc_reader, earlier):
+    mc_reader("extract", "mills", *FLAGS, "--output", earlier)
+    assert [row["file"] for row in library.extract("mills", FIELDS)] == ["mills/a.txt", "mills/b.md"]
+    assert len(mc_reader("extract", "mills", *FLAGS).splitlines()) == 3

@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import subprocess
 
@@ -124,3 +125,24 @@ def test_a_files_name_is_not_read_as_the_passage(name, mc_reader, tmp_path, monk
         mc_reader("answer", "-q", QUESTION, "--passage", name)
     assert "give it without --passage" in capsys.readouterr().err
     assert mc_reader("answer", "-q", QUESTION, "--passage", SENTENCE * 20).startswith("Ada Fenn")
+
+
+def test_files_may_stand_on_both_sides_of_an_option(mc_reader, tmp_path):
+    (tmp_path / "weir.txt").write_text("The weir was designed by Bo Tarn.")
+    (tmp_path / "mill.txt").write_text(SENTENCE)
+    assert mc_reader("answer", tmp_path / "weir.txt", "-q", QUESTION, tmp_path / "mill.txt").startswith("Ada Fenn")
+    with pytest.raises(SystemExit, match="2"):
+        mc_reader("answer", tmp_path / "weir.txt", "-q", QUESTION, "--no-such-flag")
+
+
+@pytest.mark.parametrize(
+    "command", [["evaluate"], ["serve"], ["answer", "-q", QUESTION], ["extract", "--field=a=Who?"]]
+)
+def test_an_empty_name_is_not_the_current_folder(mc_reader, command):
+    with pytest.raises(SystemExit, match="name of a file or folder is empty"):
+        mc_reader(*command, "")
+
+
+def test_the_version_is_printed_with_the_packages_name():
+    printed = subprocess.check_output([BIN / "mc-reader", "--version"], text=True)
+    assert re.fullmatch(r"mc-(plugins|reader) \d+\.\d+\.\d+\n", printed)

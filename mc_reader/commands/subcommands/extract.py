@@ -11,7 +11,7 @@ from mc_reader.atomic import STANDARD_OUTPUT, is_same_file
 from mc_reader.commands.asking import add_asking_arguments, asking_options, load_reader
 from mc_reader.commands.output import check_can_write, check_not_an_input, long_output, progress
 from mc_reader.datasets.records import records_in
-from mc_reader.datasets.sheet_layout import ERROR, fields_in, parse_fields
+from mc_reader.datasets.sheet_layout import ERROR, FILE, fields_in, parse_fields
 from mc_reader.errors import InputError
 from mc_reader.files import printable, read_bytes
 
@@ -44,25 +44,28 @@ def _extract(args: argparse.Namespace) -> None:
         print(printable(line), file=sys.stderr)
     if not files:
         raise InputError(f"{', '.join(args.paths)}: there is no document to read")
-    reader = load_reader(args)
+    reader, written = load_reader(args), list[str]()
     with ExitStack() as stack:
         draft = args.output and stack.enter_context(long_output(args.output))
         file = stack.enter_context(draft.open("wb")) if draft else sys.stdout.buffer
         bar = stack.enter_context(progress("Reading", len(files), "document"))
         rows = rows_of(files, fields, reader, options, partial(bar.write, file=sys.stderr))
-        write(_watched(rows, bar, faults), fields, file)
+        write(_watched(rows, bar, faults, written), fields, file)
     if args.output:
-        print(printable(f"{args.output} has {len(files):,} row{'s' * (len(files) > 1)}."), file=sys.stderr)
+        print(printable(f"{args.output} has {len(written):,} row{'s' * (len(written) != 1)}."), file=sys.stderr)
     if faults:
         raise InputError(f"{len(faults):,} of the files and folders could not be read; a file's row is left empty")
 
 
-def _watched(rows: Iterable[dict[str, Any]], bar: Any, faults: list[str]) -> Iterator[dict[str, Any]]:
+def _watched(
+    rows: Iterable[dict[str, Any]], bar: Any, faults: list[str], written: list[str]
+) -> Iterator[dict[str, Any]]:
     for row in rows:
         if ERROR in row:
             faults.append(row[ERROR])
             bar.write(printable(f"error: {row[ERROR]}"), file=sys.stderr)
         bar.update()
+        written.append(row[FILE])
         yield row
 
 

@@ -5,8 +5,8 @@ import gc
 import os
 
 from mc_reader.commands.asking import add_asking_arguments, asking_options, load_reader
-from mc_reader.errors import InputError
 from mc_reader.extras import needing
+from mc_reader.files import not_empty
 
 
 def add_to(commands: argparse._SubParsersAction) -> None:
@@ -39,15 +39,12 @@ def _serve(args: argparse.Namespace) -> None:
         from mc_reader.serving.folder import ServedFolder
         from mc_reader.serving.server import address_of, listen, server_for
 
-    if args.folder == "":  # As from a variable that is not set. It would stand for the current folder.
-        raise InputError("the folder's name is empty")
     defaults, token, has_folder = asking_options(args), os.environ.get(TOKEN_VARIABLE), args.folder is not None
+    folder = not_empty(args.folder) if has_folder else None
     with listen(args.host, args.port) as listener:
         access = Access.of_server(args.host, listener.getsockname()[0], args.allow_host, token, has_folder)
         reader = load_reader(args)
-        server = server_for(
-            create_app(reader, defaults, access, ServedFolder(args.folder, reader) if has_folder else None)
-        )
+        server = server_for(create_app(reader, defaults, access, ServedFolder(folder, reader) if folder else None))
         address = address_of(listener)
         print(f"Serving on {address} (API docs: {address}/docs)", flush=True)
         if access.token and not token:

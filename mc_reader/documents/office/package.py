@@ -32,6 +32,7 @@ class Package:
         with _reporting_damage():
             self._archive = zipfile.ZipFile(io.BytesIO(content))
         self._members = {member.filename.replace("\\", "/").lower(): member for member in self._archive.infolist()}
+        # `zipfile` gives no more of a member than its stated size.
         size = sum(member.file_size for member in self._members.values())
         limits.check_limit(size, limits.MAX_UNPACKED_BYTES, "the unpacked file", "bytes")
         self._links: dict[str, dict[str, Link]] = {}
