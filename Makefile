@@ -1,7 +1,7 @@
-PYTHON ?= python3
-# The torch that goes into .venv. `make TORCH=torch` takes the newest release.
-TORCH ?= torch==2.13.0
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
+# uv compiles no bytecode, so Python must keep its own, or every process would compile torch again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test check-install reference results clean
 
@@ -18,7 +18,7 @@ test: .venv/.ready
 	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
 
 check-install:
-	PYTHON='$(PYTHON)' TORCH='$(TORCH)' .ci/check-install
+	PYTHON='$(PYTHON)' .ci/check-install
 
 reference: .venv/.ready
 	$(BIN)/python docs/make_reference.py > docs/reference.md
@@ -29,7 +29,9 @@ results: .venv/.ready
 clean:
 	rm -rf .venv build *.egg-info
 
-.venv/.ready: setup.cfg setup.py mc_reader/pyproject.toml requirements/allennlp.txt
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet '$(TORCH)' --editable '.[documents,serve,research,parquet,stock,dev]'
+# uv fetches and unpacks torch's gigabytes side by side, where pip takes minutes.
+.venv/.ready: .python-version setup.cfg setup.py mc_reader/pyproject.toml requirements/allennlp.txt
+	$(PYTHON) -m venv --clear .venv
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[documents,serve,research,parquet,stock,dev]'
 	touch $@

@@ -51,7 +51,11 @@ class Store:
 def opened(path: Path) -> Iterator[Store]:
     """One process at a time, so that a second worker waits for the first one's results and does not repeat them."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with _naming(path), FileLock(path.with_suffix(".lock")), closing(sqlite3.connect(path, _PATIENCE)) as database:
+    with (
+        _naming(path),
+        FileLock(path.with_suffix(".lock")),
+        closing(sqlite3.connect(path, timeout=_PATIENCE)) as database,
+    ):
         yield Store(database)
 
 
@@ -65,7 +69,7 @@ def stored(path: Path, key: bytes) -> dict[str, NDArray]:
 @lru_cache(maxsize=8)
 def _connection(path: Path, *user: int) -> sqlite3.Connection:
     """One for each process and thread, as neither may use another's."""
-    return sqlite3.connect(f"{path.as_uri()}?mode=ro", _PATIENCE, uri=True)
+    return sqlite3.connect(f"{path.as_uri()}?mode=ro", timeout=_PATIENCE, uri=True)
 
 
 @contextmanager

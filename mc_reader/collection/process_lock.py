@@ -15,7 +15,7 @@ class ProcessLock:
         # Closing an existing file, as a plain `touch` may, would release every lock that this process has on it.
         with suppress(FileExistsError):
             path.touch(0o600, exist_ok=False)
-        self._database = sqlite3.connect(path, _SECONDS_BETWEEN_SIGNALS, check_same_thread=False)
+        self._database = sqlite3.connect(path, timeout=_SECONDS_BETWEEN_SIGNALS, check_same_thread=False)
 
     @contextmanager
     def held(self) -> Iterator[None]:

@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import sqlite3
+import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
 from functools import cache
@@ -30,6 +31,7 @@ def version() -> str:
     """Of the code that makes an index, so that no change to it can be forgotten here."""
     digest, package = hashlib.sha256(), Path(__file__).parents[1]
     digest.update(tantivy.__version__.encode())  # type: ignore[attr-defined]
+    digest.update(unicodedata.unidata_version.encode())  # It comes with Python, and decides what a word is.
     for path in sorted(path for pattern in _MAKERS for path in package.glob(pattern)):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]

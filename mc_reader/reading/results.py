@@ -1,9 +1,7 @@
 """Answers as the dicts that users get."""
 
 from collections.abc import Sequence
-from typing import Any, NotRequired
-
-from typing_extensions import TypedDict  # pydantic, which describes the API, takes no other before Python 3.12.
+from typing import Any, NotRequired, TypedDict
 
 from mc_reader.reading.asks import Found
 from mc_reader.reading.options import Options

@@ -1,8 +1,6 @@
 """The JSON that the routes take and give, beside the reader's own results. The API's description is made from it."""
 
-from typing import Any, NotRequired
-
-from typing_extensions import TypedDict
+from typing import Any, NotRequired, TypedDict
 
 
 class Asking(TypedDict, total=False):

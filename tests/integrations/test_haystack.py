@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import haystack
 import pytest
 from haystack import Document, Pipeline
 from haystack.components.preprocessors import DocumentSplitter
@@ -51,8 +50,7 @@ def test_a_pipeline_written_for_haystacks_reader_gets_its_kind_of_answers():
 
 def test_a_saved_pipeline_keeps_its_settings():
     saved = pipeline_with(ExtractiveReader(top_k=2, no_answer=False)).dumps()
-    allowed = {"allowed_modules": ["mc_reader.*"]} if int(haystack.__version__.partition(".")[0]) >= 3 else {}
-    loaded = Pipeline.loads(saved, **allowed)
+    loaded = Pipeline.loads(saved, allowed_modules=["mc_reader.*"])
     assert loaded.dumps() == saved
     answers = loaded.get_component("reader").run(QUERY, DOCUMENTS)["answers"]
     assert len(answers) == 2 and answers[0].data == "Ada Fenn" and answers[1].data

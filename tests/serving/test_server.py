@@ -70,7 +70,7 @@ def test_the_address_counts_before_the_request_and_that_before_the_servers_flags
     [
         (b"", 422, "one JSON object"),
         (b'{"question": ', 422, "not valid JSON"),
-        (b"[" * 5000, 422, "nesting"),
+        (b"[" * 4000 + b"]" * 4000, 422, "nesting"),
         (b'{"question": "Who?", "passage": "\\ud83d"}', 422, "surrogate"),
         (b'{"question": "Who?", "passage": "Ada", "top_k": 0}', 422, "top_k"),
         (b'{"question": "Who?", "passage": "Ada", "always_answer": "false"}', 422, "always_answer"),
