@@ -27,7 +27,7 @@ from mc_reader.reading.checking import CHECKER
 from mc_reader.reading.options import Options
 from mc_reader.text.passage import Passage
 
-Articles = dict[str, list[str]]
+type Articles = dict[str, list[str]]
 _PARAGRAPHS_FOR_THE_PEER = 5
 
 

@@ -21,7 +21,7 @@ _QUESTIONS_FOR_A_STEP = 16
 _REWORDED = 0.3
 _NAMES = list(vocabulary())
 _VECTORS = vectors(np.arange(len(_NAMES)))
-Lesson = tuple[Matches, torch.Tensor, bool]
+type Lesson = tuple[Matches, torch.Tensor, bool]
 """With which sentences hold the answer, and whether the whole text does."""
 
 

@@ -17,7 +17,7 @@ from mc_plugins.training.allocator import keep_freed_memory
 from mc_plugins.training.optimizers import Muon
 from mc_plugins.training.precision import trains_in_bf16
 
-Work = Callable[[], object]
+type Work = Callable[[], object]
 _ROWS, _LENGTH = 64, 128
 
 

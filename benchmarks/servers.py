@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from benchmarks.processes import BIN
 
-Connection = tuple[asyncio.StreamReader, asyncio.StreamWriter]
+type Connection = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from mc_reader.documents.extraction import read_document
 from mc_reader.reading.asks import Ask
 from mc_reader.reading.options import Options
 
-Case = tuple[str, str, str, str]
+type Case = tuple[str, str, str, str]
 """The layout, the Markdown, a question and its answer."""
 _FIRST = ["Ada", "Tom", "Priya", "Jonas", "Mei", "Carlos", "Ines", "Owen", "Farah", "Liam", "Nora", "Yusuf"]
 _LAST = ["Fenn", "Reed", "Nair", "Berg", "Lin", "Ortega", "Moss", "Pryce", "Haddad", "Quinn", "Vance", "Okafor"]

@@ -20,7 +20,7 @@ from mc_reader.datasets.example import Example, Span
 from mc_reader.locations import SHIPPED_READER
 
 _DEVICE = "cpu" if default_device() < 0 else "cuda"
-Batch = dict[str, torch.Tensor]
+type Batch = dict[str, torch.Tensor]
 
 
 def distilbert_rate(examples: Sequence[Example], steps: int, batch_size: int) -> float:

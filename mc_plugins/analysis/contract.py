@@ -17,7 +17,7 @@ from mc_plugins.modules.span_heads import SpanHead
 from mc_reader.conversion.onnx_graphs import trace
 from mc_reader.errors import first_line
 
-Inputs = dict[str, Tensor]
+type Inputs = dict[str, Tensor]
 _TOLERANCE = 1e-4
 
 

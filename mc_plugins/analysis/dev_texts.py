@@ -10,7 +10,7 @@ from mc_reader.datasets.example import Example
 from mc_reader.datasets.splits import read_split, split_path
 from mc_reader.errors import InputError
 
-Texts = dict[str, Example]
+type Texts = dict[str, Example]
 """By id."""
 
 

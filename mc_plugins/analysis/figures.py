@@ -9,7 +9,7 @@ from mc_plugins.analysis.comparisons import Comparison
 from mc_plugins.analysis.differences import PairedBootstrap
 from mc_plugins.analysis.runs import System
 
-Figures = dict[str, Any]
+type Figures = dict[str, Any]
 LONG_SPAN_WORDS = 20
 _LENGTHS = {"none": 0, "1": 1, "2": 2, "3": 3, "4-5": 4, "6-8": 6, "9+": 9}
 _METRICS = ("f1", "em")

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import batched
 from typing import Any, TypedDict
 
 import numpy as np
@@ -14,8 +15,8 @@ from torch.utils.flop_counter import FlopCounterMode
 from mc_plugins.analysis.slot_meter import metering, slots
 from mc_reader.datasets.example import Example
 
-Answering = Callable[[Sequence[Example]], object]
-Amounts = dict[str, float]
+type Answering = Callable[[Sequence[Example]], object]
+type Amounts = dict[str, float]
 MODEL, REST = "model", "(the rest)"
 _SHORTEST_TIMING = 1.0
 _QUESTIONS_ALONE = 100
@@ -38,7 +39,7 @@ class Cost(TypedDict):
 def profile(model: nn.Module, answer: Answering, examples: Sequence[Example], batch_size: int) -> dict[str, Cost]:
     """Each slot's cost, that of the `REST`, and the whole `MODEL`'s. `answer` goes from text to answers."""
     by_length = sorted(examples, key=lambda example: len(example.passage))
-    batches = [by_length[begin : begin + batch_size] for begin in range(0, len(examples), batch_size)]
+    batches = list(batched(by_length, batch_size))
     sizes = _sizes(model)
     model.requires_grad_(False)  # torch's counter of operations expects a gradient of whatever could have one.
     clock = _clock(model)

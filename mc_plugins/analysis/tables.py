@@ -6,8 +6,8 @@ from typing import Any
 
 from mc_plugins.analysis.figures import LONG_SPAN_WORDS, Figures
 
-Table = list[list[str]]
-Columns = dict[str, Callable[[Figures], str]]
+type Table = list[list[str]]
+type Columns = dict[str, Callable[[Figures], str]]
 GROUPINGS = {"By question type": "by_type", "By answer length": "by_answer_words"}
 
 

@@ -7,7 +7,7 @@ from mc_plugins.invented.facts import Facts, sentence
 from mc_plugins.invented.lexicon import WORDS
 from mc_plugins.invented.values import capitalized
 
-Layout = Callable[[Facts, random.Random], str]
+type Layout = Callable[[Facts, random.Random], str]
 
 
 def rows(facts: Facts, draw: random.Random) -> str:

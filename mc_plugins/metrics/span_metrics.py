@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import torch
@@ -20,10 +20,9 @@ from mc_reader.reading.ranking import Calibration, Ranking, Reading, rank
 
 _BATCHES_BEFORE_SCORING = 256
 FILE_F1, FILE_QUESTIONS = "f1_of_", "questions_of_"
-T = TypeVar("T")
 
 
-def gathered(items: list[T]) -> list[T]:
+def gathered[T](items: list[T]) -> list[T]:
     """Every worker's items. All workers must call it."""
     if not is_distributed():
         return items

@@ -4,15 +4,13 @@ import math
 import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from mc_plugins.errors import TrainingError
 from mc_plugins.metrics.span_metrics import gathered
-
-T = TypeVar("T")
 
 
 @dataclass
@@ -29,7 +27,7 @@ class EpochLog:
         self._pending: list[tuple[Tensor, list[str]]] = []
         self._last_loss = 0.0
 
-    def timing(self, steps: Iterator[T]) -> Iterator[T]:
+    def timing[T](self, steps: Iterator[T]) -> Iterator[T]:
         began = time.perf_counter()
         for step in steps:
             self.loading_seconds += time.perf_counter() - began

@@ -20,7 +20,7 @@ from mc_reader.retrieval.retriever import Retrieved, Retriever
 
 _QUESTIONS_AT_ONCE = 256
 logger = logging.getLogger(__name__)
-PathLike = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 
 class Collection:

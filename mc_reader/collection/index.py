@@ -5,14 +5,11 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import nullcontext
 from threading import RLock
-from typing import TypeVar
 
 from mc_reader.collection.saved import SavedIndex
 from mc_reader.collection.store import Store
 from mc_reader.collection.updating import Contents, DocumentsAtHand, FollowedFiles
 from mc_reader.errors import InputError
-
-T = TypeVar("T")
 
 
 class Index:
@@ -28,7 +25,7 @@ class Index:
         self._saved = saved if saved and os.path.isdir(saved.folder) and saved.exists() else None  # noqa: PTH112
         self.use(lambda store: None)
 
-    def use(self, job: Callable[[Store], T], *, update: bool = True) -> T:
+    def use[T](self, job: Callable[[Store], T], *, update: bool = True) -> T:
         """Without `update`, the files are taken to be as they were at the last use."""
 
         def attempt() -> T:

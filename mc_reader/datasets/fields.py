@@ -8,7 +8,7 @@ from mc_reader import limits
 from mc_reader.errors import InputError
 from mc_reader.files import is_unicode
 
-Fields = dict[str, Any]
+type Fields = dict[str, Any]
 
 # Where a record has several of these names, the first counts.
 PASSAGE = ("context", "passage", "paragraph", "text")

@@ -7,7 +7,7 @@ from mc_reader.datasets.dataset import Dataset
 from mc_reader.datasets.squad_scores import score_example
 from mc_reader.files import printable
 
-Figures = dict[str, float]
+type Figures = dict[str, float]
 _COLUMNS = {
     "questions": "Questions",
     "em": "EM",

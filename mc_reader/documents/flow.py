@@ -25,7 +25,7 @@ class Text(NamedTuple):
     line: int
 
 
-Event = Start | Text | None
+type Event = Start | Text | None
 """None ends the innermost open element."""
 
 HEADINGS = {f"h{rank}": rank for rank in range(1, 7)} | {"title": 0}

@@ -18,8 +18,8 @@ from mc_reader.reading.reader import Reader
 from mc_reader.reading.retrieving import ask_of, effort_for
 from mc_reader.retrieval.one_document import retrieve_in
 
-Row = dict[str, Any]
-PathLike = str | os.PathLike[str]
+type Row = dict[str, Any]
+type PathLike = str | os.PathLike[str]
 _QUESTIONS_AT_ONCE = 128
 _CHARACTERS_AT_ONCE = 2_000_000
 logger = logging.getLogger(__name__)

@@ -12,8 +12,8 @@ from mc_reader.datasets.sheet_layout import QUESTIONS_HEADER, QUESTIONS_SHEET, S
 from mc_reader.errors import InputError
 from mc_reader.extras import needing
 
-Rows = Iterable[Mapping[str, Any]]
-Writer = Callable[[Rows, Mapping[str, str], IO[bytes]], None]
+type Rows = Iterable[Mapping[str, Any]]
+type Writer = Callable[[Rows, Mapping[str, str], IO[bytes]], None]
 
 
 def writer_for(path: str) -> Writer:

@@ -12,7 +12,7 @@ from mc_reader.reading.results import Answer
 if TYPE_CHECKING:
     from mc_reader.reading.reader import Reader
 
-Answers = Answer | list[Answer]
+type Answers = Answer | list[Answer]
 # They say how a transformer cuts up and batches its input. The reader reads all of it, and gives whole words.
 _WITHOUT_EFFECT = {
     *("doc_stride", "max_seq_len", "max_question_len", "padding", "align_to_words"),

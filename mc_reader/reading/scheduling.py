@@ -5,18 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from threading import Lock
-from typing import TypeVar
 
 from mc_reader.reading.network import Network
 from mc_reader.reading.ranking import Reading, rank
 from mc_reader.text.tokens import Tokens
 from mc_reader.text.windows import Window
 
-Task = tuple[Reading, Tokens]
-Batch = list[tuple[Window, list[Task]]]
+type Task = tuple[Reading, Tokens]
+type Batch = list[tuple[Window, list[Task]]]
 _MAX_PADDING = 1.25
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 def read_all(network: Network, tasks: Sequence[Task]) -> None:
@@ -26,7 +23,7 @@ def read_all(network: Network, tasks: Sequence[Task]) -> None:
     side_by_side(partial(_read, network, alone, Lock()), batches, network.threads)
 
 
-def side_by_side(work: Callable[[T], R], batches: Sequence[T], threads: int) -> list[R]:
+def side_by_side[T, R](work: Callable[[T], R], batches: Sequence[T], threads: int) -> list[R]:
     if min(len(batches), threads) <= 1:
         return list(map(work, batches))
     with ThreadPoolExecutor(threads) as pool:

@@ -19,7 +19,7 @@ WORD = np.dtype([("term", "<u4"), ("row", "<u2"), ("kind", "u1"), ("sentence", "
 CAPITAL, NUMBER, DATE = KINDS = 1, 2, 4
 REFERS_BACK = 8
 """The kind of all words in a sentence that opens with a word such as "it"."""
-Words = NDArray[np.void]
+type Words = NDArray[np.void]
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+")
 _ACCENTS = re.compile("[\u0300-\u036f\xad]")

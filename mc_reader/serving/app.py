@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from fastapi import FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -36,7 +36,6 @@ from mc_reader.serving.questions import Questions, Settings, alone, listed, one_
 from mc_reader.serving.replies import RefusedError, json_bytes
 from mc_reader.serving.spool import Spool
 
-T = TypeVar("T")
 _PAGE = Path(__file__).parent / "page"
 _POLICY = {"Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"}
 _ASKING = {key: TypeAdapter(shape) for key, shape in Asking.__annotations__.items()}
@@ -50,7 +49,7 @@ def create_app(reader: Reader, defaults: Options, access: Access, folder: Served
 
     one_thread = ThreadPoolExecutor(1)
 
-    async def in_turn(work: Callable[[], T]) -> T:
+    async def in_turn[T](work: Callable[[], T]) -> T:
         """One at a time, so that only one of the folder's documents is in memory."""
         return await asyncio.wrap_future(one_thread.submit(work))
 

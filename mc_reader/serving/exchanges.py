@@ -11,7 +11,7 @@ from mc_reader.serving import limits
 from mc_reader.serving.replies import RefusedError, as_refusal, json_bytes
 from mc_reader.serving.spool import CHUNK_BYTES, Spool
 
-Work = Callable[[Spool], Coroutine[Any, Any, bytes | Spool]]
+type Work = Callable[[Spool], Coroutine[Any, Any, bytes | Spool]]
 """From a body to the JSON of its reply."""
 _JSON = "application/json"
 

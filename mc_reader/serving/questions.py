@@ -14,7 +14,7 @@ from mc_reader.serving.limits import MAX_REQUESTS, MAX_SHORT_ANSWERS
 from mc_reader.serving.messages import Asking, Fault
 from mc_reader.serving.replies import RefusedError, as_refusal
 
-AnswerMany = Callable[[list[Request], Options], Sequence[Any]]
+type AnswerMany = Callable[[list[Request], Options], Sequence[Any]]
 
 
 class Asked(NamedTuple):

@@ -18,7 +18,7 @@ from mc_reader.reading.reader import Reader
 from mc_reader.serving.replies import RefusedError, as_refusal
 from mc_reader.serving.spool import CHUNK_BYTES, Spool
 
-Job = Callable[[Reader, Callable[[], bytes]], Iterable[bytes]]
+type Job = Callable[[Reader, Callable[[], bytes]], Iterable[bytes]]
 """From the reader and a function that reads the body, to the reply. A job that drops the body frees its memory."""
 _SHIPPED_BYTES = 110e6
 """A little more than a new worker takes with the shipped reader."""

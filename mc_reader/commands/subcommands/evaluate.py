@@ -1,6 +1,7 @@
 """`mc-reader evaluate`."""
 
 import argparse
+from itertools import batched
 
 from mc_reader.commands.asking import add_asking_arguments, asking_options, load_reader
 from mc_reader.commands.evaluation import Evaluation, add_evaluation_arguments
@@ -29,8 +30,8 @@ def _evaluate(args: argparse.Namespace) -> None:
         examples = [each for each in dataset.examples if not why_unusable(each.passage, each.question)]
         answers: dict[str, str] = {}
         with progress(name, len(examples), "question") as bar:
-            for start in range(0, len(examples), _QUESTIONS_AT_ONCE):
-                results = reader.answer_examples(examples[start : start + _QUESTIONS_AT_ONCE], options)
+            for batch in batched(examples, _QUESTIONS_AT_ONCE):
+                results = reader.answer_examples(batch, options)
                 answers.update((result["id"], result["answer"]) for result in results)
                 bar.update(len(results))
         evaluation.add(name, dataset, answers)

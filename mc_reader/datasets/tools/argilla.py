@@ -10,7 +10,7 @@ from mc_reader.datasets.labels import objects, rows_of
 from mc_reader.datasets.tools.annotation import Annotation, Mark, is_span_list, says_no_answer, typed_marks
 
 _FLAT = ".responses"
-_Response = tuple[object, str, Any, object]
+type _Response = tuple[object, str, Any, object]
 """Who gave it, to which of the data set's questions, its value and its status."""
 
 

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 from mc_reader.documents.office.package import Package, attribute, integer
 
-Properties = dict[str, str]
+type Properties = dict[str, str]
 """From a property's tag to its value, which is "" for one that is simply on."""
 
 _USED = {"outlineLvl", "numId", "ilvl", "b", "vanish", "strike", "dstrike", "vertAlign"}

@@ -82,7 +82,7 @@ def _join_accents(text: str, letters: list[str], inked: NDArray, edges: NDArray,
                 break
 
 
-_Run = tuple[Piece, bool, bool]
+type _Run = tuple[Piece, bool, bool]
 """With whether the text has a space before it, and whether it is upright."""
 
 

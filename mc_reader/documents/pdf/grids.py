@@ -13,7 +13,7 @@ _WIDEST_ROW_GAP = 3.6  # In ems, between baselines.
 _WRAPPED = 1.55
 _MOST_COLUMNS = 200
 _HEADER_LINES = 3
-Stretch = tuple[float, float]
+type Stretch = tuple[float, float]
 _RIGHT = itemgetter(1)
 
 

@@ -70,7 +70,7 @@ class Piece:
         return _LEADER.sub(" … ", self.text)
 
 
-Line = list[Piece]
+type Line = list[Piece]
 """Pieces on one baseline, from left to right."""
 
 

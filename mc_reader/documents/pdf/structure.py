@@ -13,7 +13,7 @@ from mc_reader.documents.pdf.pieces import Piece
 from mc_reader.documents.tables import Cell, Row, table_blocks
 from mc_reader.documents.typography import NUMBERING, is_filled_field, line_block
 
-Part = Paragraph | Grid
+type Part = Paragraph | Grid
 _LARGER = 1.12
 _LONGEST_HEADING = 150
 _LONGEST_BOLD_HEADING = 80
