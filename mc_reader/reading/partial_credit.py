@@ -28,5 +28,8 @@ def credit(start: NDArray, end: NDArray, parts: NDArray, first: NDArray, last: N
         inside = places.clip(0, start.shape[1] - 1)
         near, part = scores[rows, inside], parts[rows, inside]
         allowed = (inside == places) & (part == part[:, own, None])
-        weights.append(np.exp(np.minimum((near - near[:, own, None]) / temperature, 100)) * allowed)
-    return (weights[0][:, None] @ _F1[np.minimum(last - first, _LONGEST - 1)] @ weights[1][:, :, None]).ravel()
+        log_ratio = (near - near[:, own, None]) / temperature
+        ratio = np.exp(np.minimum(log_ratio, 100))
+        weights.append(ratio * allowed)
+    f1 = _F1[np.minimum(last - first, _LONGEST - 1)]
+    return (weights[0][:, None] @ f1 @ weights[1][:, :, None]).ravel()

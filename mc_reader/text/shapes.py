@@ -33,7 +33,10 @@ def describe(text: str, starts: NDArray, ends: NDArray, firsts: NDArray) -> tupl
     classes = _classify(codes)
     if (classes & _MARK).any():
         unmarked = np.flatnonzero(classes & _MARK == 0)
-        ends = np.maximum(ends, np.minimum(unmarked[unmarked.searchsorted(ends)], np.append(starts[1:], len(text))))
+        # In steps, as mypy takes minutes over NumPy's overloads when these calls are nested.
+        past_marks, next_starts = unmarked[unmarked.searchsorted(ends)], np.append(starts[1:], len(text))
+        reach = np.minimum(past_marks, next_starts)
+        ends = np.maximum(ends, reach)
     digit = classes & _DIGIT > 0
     in_word = classes & _WORD > 0
     thousands = (codes[1:-3] == ord(",")) & digit[3:-1] & digit[4:]
