@@ -76,7 +76,9 @@ def spread(examples: Sequence[Example], count: int) -> list[Example]:
     return [examples[(2 * part + 1) * len(examples) // (2 * count)] for part in range(count)]
 
 
-def _measured(model: nn.Module, read: Callable[[], float], answer: Answering, batches: list[list[Example]]) -> Amounts:
+def _measured(
+    model: nn.Module, read: Callable[[], float], answer: Answering, batches: Sequence[Sequence[Example]]
+) -> Amounts:
     with metering(model, read) as spent:
         began = read()
         for batch in batches:
