@@ -29,7 +29,12 @@ class HubModel:
         try:
             tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
             model, loading = AutoModelForQuestionAnswering.from_pretrained(
-                folder, attn_implementation="eager", dtype="float32", output_loading_info=True, trust_remote_code=False
+                folder,
+                attn_implementation="eager",
+                dtype="float32",
+                output_loading_info=True,
+                trust_remote_code=False,
+                use_kernels=False,  # They are code from the hub, and ONNX has no operators for them.
             )
         except Exception as error:  # Its errors come from several libraries, with no common base.
             raise InputError(f"{source}: cannot be loaded as a QA model: {first_line(error)}") from None
