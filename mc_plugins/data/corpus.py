@@ -7,6 +7,8 @@ from functools import cached_property, partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from allennlp.common.util import lazy_groups_of
+
 from mc_plugins.data import labelling
 from mc_plugins.data.negatives import Negatives
 from mc_plugins.data.rows import Row
@@ -18,6 +20,8 @@ from mc_reader.text.tokenizer import Tokenizer
 from mc_reader.text.tokens import Tokens
 from mc_reader.text.windowed_text import WindowedText
 from mc_reader.text.windows import Windowing
+
+_KEPT_TOGETHER = 6
 
 
 class Question(NamedTuple):
@@ -36,15 +40,20 @@ class File:
     source: Source
     questions: list[Question]
 
-    def of_pass(self, data_pass: int) -> Iterator[Question]:
-        """Its weight's worth. A pass goes on where the last one ended, so all questions come equally often."""
-        if self.source.weight == 1 or not self.questions:
+    @property
+    def in_a_pass(self) -> int:
+        """Its weight's worth of questions."""
+        return max(round(self.source.weight * len(self.questions)), 1) if self.questions else 0
+
+    def of_part(self, part: int, parts: int) -> Iterator[Question]:
+        """A pass has so many `parts`. Each goes on where the last one ended, so all questions come equally often."""
+        if self.source.weight == parts == 1:
             yield from self.questions
             return
         size = len(self.questions)
-        count = max(round(self.source.weight * size), 1)
-        for index in range(count):
-            question = self._shuffled[(data_pass * count + index) % size]
+        begin, stop = (each * self.in_a_pass // parts for each in (part, part + 1))
+        for index in range(stop - begin):
+            question = self._shuffled[(begin + index) % size]
             if copy := index // size:  # Rows with one id are taken for one question.
                 example = question.rows[0][0].example
                 question = question.changed(example=replace(example, id=f"{example.id} (copy {copy})"))
@@ -52,8 +61,9 @@ class File:
 
     @cached_property
     def _shuffled(self) -> list[Question]:
-        """A passage's questions stay together, as work on it is shared."""
-        groups = [list(group) for _, group in groupby(self.questions, lambda each: each.rows[0][0].example.passage)]
+        """Several of a passage's questions stay together, as work on it is shared."""
+        by_passage = groupby(self.questions, lambda each: each.rows[0][0].example.passage)
+        groups = [group for _, questions in by_passage for group in lazy_groups_of(questions, _KEPT_TOGETHER)]
         random.Random(0).shuffle(groups)
         return [question for group in groups for question in group]
 

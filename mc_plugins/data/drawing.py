@@ -45,10 +45,11 @@ class Drawing:
             for file, own in self._by_file(corpus)
         )
 
-    def draw(self, corpus: Corpus, data_pass: int) -> Iterator[Question]:
-        chance = random.Random(data_pass)
+    def draw(self, corpus: Corpus, part: int, parts: int = 1) -> Iterator[Question]:
+        """`part` counts on from one pass into the next, and a pass has so many `parts`."""
+        chance = random.Random(part)
         for file, own in self._by_file(corpus):
-            yield from own._draw(file.of_pass(data_pass), corpus, chance)
+            yield from own._draw(file.of_part(part, parts), corpus, chance)
 
     def _by_file(self, corpus: Corpus) -> list[tuple[File, "Drawing"]]:
         return [(file, self.changed(file.source.settings or {}, f"{file.source.path}:")) for file in corpus.files]

@@ -3,23 +3,27 @@
 import logging
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain, count, groupby, islice
 from typing import Any, Optional
 
 import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.common.util import is_distributed
-from allennlp.data import DataLoader, DatasetReader, Instance, Vocabulary
+from allennlp.data import DataLoader, DatasetReader, Instance, TextFieldTensors, Vocabulary
+from allennlp.nn.util import get_text_field_mask
 from overrides import overrides
 
 from mc_plugins.data.corpus import Corpus
 from mc_plugins.data.drawing import Drawing
 from mc_plugins.data.passes import Passes, Unit
 from mc_plugins.data.phases import Phase
+from mc_plugins.data.preparing import CAN_FORK, default_processes, prepared
 from mc_plugins.data.squad_reader import SquadReader
 from mc_plugins.data.tokens_field import TokensField
 from mc_reader.errors import InputError
 from mc_reader.garbage_collection import garbage_collection_paused
 
+_QUESTIONS_IN_A_PART = 8192
 logger = logging.getLogger(__name__)
 
 
@@ -35,6 +39,9 @@ class BucketedLoader(DataLoader):
     Training goes through `phases`, and then on with the dataset reader's own settings. The best epoch is one of those
     last ones, and `mc_trainer` sees to it that there is one. `short_epochs` is the usual first phase: excerpts of
     `short_size` tokens and no distractors, which is several times as fast. All epochs have as many batches.
+
+    With `shuffle`, `num_workers` processes make the batches ahead, each for a part of the data at a time. By default
+    there are up to 8 if there is a GPU, and else none. The batches are the same for any number but 0. Linux only.
     """
 
     def __init__(
@@ -49,6 +56,7 @@ class BucketedLoader(DataLoader):
         short_epochs: int = 0,
         short_size: int = 64,
         phases: Optional[list[Phase]] = None,
+        num_workers: Optional[int] = None,
     ) -> None:
         if not isinstance(reader, SquadReader):
             raise ConfigurationError("the data loader 'mc_bucketed' needs the dataset reader 'mc_squad'")
@@ -56,6 +64,8 @@ class BucketedLoader(DataLoader):
         for name, size in sizes.items():
             if size is not None and size < 1:
                 raise ConfigurationError(f"{name} must be at least 1, not {size}")
+        if num_workers and not (num_workers > 0 and CAN_FORK):
+            raise ConfigurationError(f"num_workers must be 0 or, on Linux, above it, not {num_workers}")
         distributed = torch.distributed
         self._rank, self._workers = (
             (distributed.get_rank(), distributed.get_world_size()) if is_distributed() else (0, 1)
@@ -64,11 +74,16 @@ class BucketedLoader(DataLoader):
             corpus = reader.corpus(data_path)
         if not any(file.questions for file in corpus.files):
             raise InputError(f"{data_path}: no questions were read")
+        processes = shuffle * (default_processes() if num_workers is None else num_workers)
+        questions = sum(file.in_a_pass for file in corpus.files)
+        self._parts = max(questions // max(_QUESTIONS_IN_A_PART, 16 * batch_size), 1) if processes else 1
+        self._processes, self._teacher = processes * (self._parts > 1), reader.teacher
 
         def passes(drawing: Drawing) -> Passes:
-            draw = partial(_units, reader, corpus, drawing, shuffle)
+            """With several parts, each is planned as a pass of its own."""
+            draw = partial(_units, reader, corpus, drawing, shuffle, self._parts)
             plan = {"batch_size": batch_size, "max_tokens": max_tokens, "workers": self._workers if shuffle else 1}
-            return Passes(draw, drawing.varies(corpus), shuffle, share_passages, **plan)
+            return Passes(draw, self._parts > 1 or drawing.varies(corpus), shuffle, share_passages, **plan)
 
         short = Phase(short_epochs, {"excerpt_size": short_size, "excerpt_noise": 0.0, "distractor_share": 0.0})
         self._early = [
@@ -77,13 +92,15 @@ class BucketedLoader(DataLoader):
             for each in [passes(reader.drawing.changed(phase.settings, "a phase"))] * phase.epochs
         ]
         self._last = passes(reader.drawing)
-        size = len(self._last)
+        size = len(self._last) * self._parts
         self._epoch_size = min(size, (max_batches or size) * self._workers)
         if self._epoch_size < size:
             logger.warning("With max_batches, an epoch takes %d of the data's %d batches.", self._epoch_size, size)
         self._epoch = self._skip = 0
         self._device = torch.device("cpu")
         self._vocab: Optional[Vocabulary] = None
+        self._ahead: dict[tuple[int, int], Iterator[dict[str, Any]]] = {}
+        """The batches from this epoch and place on, where an iteration that ran to its end has left them."""
 
     def __len__(self) -> int:
         return len(range(self._rank, self._epoch_size, self._workers))
@@ -101,20 +118,25 @@ class BucketedLoader(DataLoader):
         """Sets where the next iteration starts."""
         self._epoch, self._skip = epoch, batches_done
 
+    def close(self) -> None:
+        """Ends the processes that are making the next epoch's batches."""
+        self._ahead = {}
+
     @overrides(check_signature=False)
     def __iter__(self) -> Iterator[dict[str, Any]]:
         if self._vocab is None:
             raise ValueError("Call index_with(vocab) before iterating over the data loader.")
-        passes = self._early[self._epoch] if self._epoch < len(self._early) else self._last
-        begin = self._epoch * self._epoch_size
-        positions = range(begin + self._rank, begin + self._epoch_size, self._workers)[self._skip :]
+        start, ahead, self._ahead = (self._epoch, self._skip), self._ahead, {}
+        batches = ahead.pop(start, None) or self._batches_from(*start)
         self.seek(self._epoch + 1, 0)
-        for position in positions:
-            yield self._tensors(passes.batch(position, self._vocab))
+        for batch in islice(batches, max(len(self) - start[1], 0)):
+            yield batch if self._device.type == "cpu" else self._to_device(batch)
+        if self._processes:
+            self._ahead = {(start[0] + 1, 0): batches}
 
     @overrides(check_signature=False)
     def iter_instances(self) -> Iterator[Instance]:
-        return self._last.first_instances()
+        return chain.from_iterable(map(self._last.instances, range(self._parts)))
 
     @overrides(check_signature=False)
     def index_with(self, vocab: Vocabulary) -> None:
@@ -124,24 +146,59 @@ class BucketedLoader(DataLoader):
     def set_target_device(self, device: torch.device) -> None:
         self._device = device
 
+    def _batches_from(self, epoch: int, skip: int) -> Iterator[dict[str, Any]]:
+        """Through all epochs to come."""
+        jobs = (
+            (each, list(positions))
+            for each in count(epoch)
+            for _, positions in groupby(self._positions(each)[skip * (each == epoch) :], partial(self._part, each))
+        )
+        if self._processes:
+            return prepared(self._batches, jobs, self._processes)
+        return chain.from_iterable(map(self._batches, jobs))
+
+    def _positions(self, epoch: int) -> range:
+        begin = epoch * self._epoch_size
+        return range(begin + self._rank, begin + self._epoch_size, self._workers)
+
+    def _passes(self, epoch: int) -> Passes:
+        return self._early[epoch] if epoch < len(self._early) else self._last
+
+    def _part(self, epoch: int, position: int) -> int:
+        return position // len(self._passes(epoch))
+
+    def _batches(self, job: tuple[int, list[int]]) -> Iterator[dict[str, Any]]:
+        epoch, positions = job
+        for position in positions:
+            yield self._tensors(self._passes(epoch).batch(position, self._vocab))
+
     def _tensors(self, instances: list[Instance]) -> dict[str, Any]:
         batch: dict[str, Any] = {}
         for name in ("passage", "question"):
             batch[name] = TokensField.batched([instance[name] for instance in instances])
         for name in ("span_start", "span_end"):
             batch[name] = torch.tensor([[instance[name].sequence_index] for instance in instances])
-        if self._device.type != "cpu":
-            batch = self._to_device(batch)
-        return batch | {"metadata": [instance["metadata"].metadata for instance in instances]}
+        rows = [instance["metadata"].metadata for instance in instances]
+        if self._teacher and self._processes:
+            rows = self._teacher.for_sending(rows, *(_length(batch[name]) for name in ("passage", "question")))
+        return batch | {"metadata": rows}
 
     def _to_device(self, value: Any) -> Any:
         if isinstance(value, dict):
             return {key: self._to_device(item) for key, item in value.items()}
+        if not isinstance(value, torch.Tensor):
+            return value
         return (value.pin_memory() if self._device.type == "cuda" else value).to(self._device, non_blocking=True)
 
 
-def _units(reader: SquadReader, corpus: Corpus, drawing: Drawing, whole_questions: bool, data_pass: int) -> list[Unit]:
-    questions = list(reader.instances(drawing.draw(corpus, data_pass)))
+def _length(text: TextFieldTensors) -> int:
+    return get_text_field_mask(text).shape[1]
+
+
+def _units(
+    reader: SquadReader, corpus: Corpus, drawing: Drawing, whole_questions: bool, parts: int, part: int
+) -> list[Unit]:
+    questions = list(reader.instances(drawing.draw(corpus, part, parts)))
     instances = [instance for question in questions for instance in question]
     for instance in instances:
         reader.apply_token_indexers(instance)

@@ -46,8 +46,8 @@ class Passes:
             instance.index_fields(vocab)
         return instances
 
-    def first_instances(self) -> Iterator[Instance]:
-        self._hold(0, len(self))
+    def instances(self, data_pass: int) -> Iterator[Instance]:
+        self._hold(data_pass, len(self))
         return (instance for unit in self._units for instance in unit)
 
     @cached_property

@@ -71,7 +71,7 @@ class SquadReader(DatasetReader):
         self.tokenizer = _tokenizer(word_pieces, serialization_dir)
         self.windowing = Windowing(window_size, window_overlap, lexical_weight)
         self._max_windows, self._as_blocks = max_windows, as_blocks
-        self._teacher = teacher
+        self.teacher = teacher
         self.drawing = Drawing(
             excerpt_size=excerpt_size,
             excerpt_noise=excerpt_noise,
@@ -88,8 +88,8 @@ class SquadReader(DatasetReader):
         corpus = Corpus(
             data_path, self.tokenizer, self.windowing, self._max_windows, self.max_instances, self._as_blocks
         )
-        if self._teacher:
-            self._teacher.teach([file.questions for file in corpus.files if file.source.taught])
+        if self.teacher:
+            self.teacher.teach([file.questions for file in corpus.files if file.source.taught])
         elif unlabelled := [file.source.path for file in corpus.files if not file.source.labelled]:
             raise ConfigurationError(f"{unlabelled[0]}: a file without labels needs a dataset_reader.teacher")
         return corpus

@@ -3,6 +3,7 @@
 import math
 import tempfile
 from collections.abc import Callable, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import torch
 from allennlp.common.util import lazy_groups_of
 from numpy.typing import NDArray
 from tokenizers import Encoding
+from torch import Tensor
 
 from mc_plugins.distillation.lesson import STATE_STEP
 from mc_reader.conversion.hub_model import OUTPUTS, HubModel, inputs_of
@@ -20,7 +22,7 @@ from mc_reader.reading.scheduling import side_by_side
 
 Pair = tuple[str, str]
 """A question and a text."""
-Run = Callable[[dict[str, NDArray]], dict[str, NDArray]]
+Run = Callable[[dict[str, NDArray]], dict[str, Tensor]]
 _CPU_BATCH_SIZE, _GPU_BATCH_SIZE = 4, 100
 
 
@@ -38,16 +40,17 @@ class Labeller:
         layer = math.ceil(2 * depth / 3) if layer is None else layer
         if not 1 <= layer <= depth:
             raise InputError(f"{source}: has the layers 1 to {depth}, not {layer}")
+        self._device = "cpu" if device < 0 else f"cuda:{device}"
         if device < 0:
             self._run, self._batch_size, self._threads = in_int8(model, layer), _CPU_BATCH_SIZE, usable_cores()
         else:
-            self._run, self._batch_size, self._threads = in_torch(model, layer, f"cuda:{device}"), _GPU_BATCH_SIZE, 1
+            self._run, self._batch_size, self._threads = in_torch(model, layer, self._device), _GPU_BATCH_SIZE, 1
         self._tokenizer, self._max_tokens = model.tokenizer, model.max_tokens
         self._state_dim = state_dim
 
     def projection(self, sample: Sequence[Pair]) -> dict[str, NDArray]:
         """A `mean` and a `matrix`."""
-        read = [each["states"][each["side"] == 1] for each in self._read(sample) if each]
+        read = [each["states"][each["side"] == 1] for each in self._read(sample, Tensor.float) if each]
         if not read:
             raise InputError(f"the teacher reads at most {self._max_tokens} tokens, so lower its excerpt_size")
         states = np.concatenate(read)
@@ -63,20 +66,20 @@ class Labeller:
 
         Nothing if a pair is too long.
         """
-        labelled = self._read(pairs)
-        for each in filter(None, labelled):
-            states = (each["states"] - projection["mean"]) @ projection["matrix"]
-            each["states"] = (states / STATE_STEP).round().clip(-127, 127).astype(np.int8)
-        return labelled
+        mean, matrix = (torch.tensor(projection[name], device=self._device).float() for name in ("mean", "matrix"))
+        return self._read(pairs, lambda states: ((states - mean) @ matrix / STATE_STEP).round().clip(-127, 127).char())
 
-    def _read(self, pairs: Sequence[Pair]) -> list[dict[str, NDArray]]:
+    def _read(self, pairs: Sequence[Pair], reduced: Callable[[Tensor], Tensor]) -> list[dict[str, NDArray]]:
+        """The states are `reduced` before they leave the device."""
         coded = self._tokenizer.encode_batch(list(pairs))
         order = sorted(range(len(coded)), key=lambda index: -len(coded[index]))
         order = [index for index in order if len(coded[index]) <= self._max_tokens]
         read: list[dict[str, NDArray]] = [{} for _ in pairs]
 
         def run(batch: list[int]) -> None:
-            outputs = self._run(inputs_of([coded[index] for index in batch]))
+            tensors = self._run(inputs_of([coded[index] for index in batch]))
+            tensors["states"] = reduced(tensors["states"])
+            outputs = {name: each.cpu().numpy() for name, each in tensors.items()}
             for row, index in enumerate(batch):
                 read[index] = self._tokens(coded[index], {name: array[row] for name, array in outputs.items()})
 
@@ -84,7 +87,7 @@ class Labeller:
         return read
 
     def _tokens(self, coded: Encoding, outputs: dict[str, NDArray]) -> dict[str, NDArray]:
-        places = np.array(coded.offsets, np.int32)
+        places = np.fromiter(chain.from_iterable(coded.offsets), np.int32).reshape(-1, 2)
         side = np.array([-1 if each is None else each for each in coded.sequence_ids], np.int8)
         kept = np.flatnonzero((side >= 0) & (places[:, 0] < places[:, 1]))
         scores = np.stack([outputs["start"], outputs["end"]], axis=1).astype(np.float16)
@@ -99,15 +102,18 @@ def in_int8(model: HubModel, layer: int) -> Run:
         path = Path(folder, "teacher.onnx")
         model.write_graph(path, layer)
         quantize(path, path)
-        return Graph(path)
+        graph = Graph(path)
+    return lambda inputs: {name: torch.from_numpy(array) for name, array in graph(inputs).items()}
 
 
 def in_torch(model: HubModel, layer: int, device: str) -> Run:
+    """A GPU's matrix products are in fp16, which is several times as fast, and still finer than a CPU's int8."""
     model.model.to(device)
 
-    @torch.inference_mode()
-    def run(inputs: dict[str, NDArray]) -> dict[str, NDArray]:
-        outputs = model.scores({name: torch.from_numpy(array).to(device) for name, array in inputs.items()}, layer)
-        return {name: each.cpu().numpy() for name, each in zip(OUTPUTS, outputs, strict=True)}
+    @torch.no_grad()
+    def run(inputs: dict[str, NDArray]) -> dict[str, Tensor]:
+        with torch.autocast("cuda", torch.float16, enabled=device != "cpu"):
+            outputs = model.scores({name: torch.from_numpy(array).to(device) for name, array in inputs.items()}, layer)
+        return {name: each.float() for name, each in zip(OUTPUTS, outputs, strict=True)}
 
     return run

@@ -1,14 +1,11 @@
 """The loss that pulls a student towards its teacher."""
 
-from collections.abc import Sequence
-
-import numpy as np
 import torch
 from allennlp.common import FromParams
 from allennlp.common.checks import ConfigurationError
 from torch import Tensor, nn
 
-from mc_plugins.data.rows import Row
+from mc_plugins.distillation.batch_lessons import BatchLessons
 from mc_plugins.distillation.lesson import STATE_STEP
 from mc_plugins.modules.encoded_text import EncodedText, masked
 from mc_plugins.modules.span_objectives import SpanObjective, boundary_masses
@@ -45,12 +42,16 @@ class Distillation(nn.Module, FromParams):
         )
 
     def forward(
-        self, scores: Tensor, passage: EncodedText, question: EncodedText, rows: Sequence[Row], objective: SpanObjective
+        self,
+        scores: Tensor,
+        passage: EncodedText,
+        question: EncodedText,
+        lessons: BatchLessons,
+        objective: SpanObjective,
     ) -> Tensor:
         """The sum over the rows. `scores` is (rows, length, 2), for starts and ends."""
         teacher, null, passage_states, passage_read, question_states, question_read = (
-            torch.from_numpy(array).to(scores.device, non_blocking=True)
-            for array in self._lessons(rows, passage.mask.shape[1], question.mask.shape[1])
+            torch.from_numpy(array).to(scores.device, non_blocking=True) for array in lessons
         )
         losses = (
             self._span_losses(scores, teacher, null, objective),
@@ -67,25 +68,6 @@ class Distillation(nn.Module, FromParams):
         normalisers = torch.logaddexp(own_masses, torch.where(null.isfinite(), 0.0, -torch.inf)).sum(0)
         taught = total[:, 0, 0].isfinite()
         return self.temperature**2 * torch.where(taught, normalisers - (shares * student).sum((1, 2)), 0.0)
-
-    def _lessons(self, rows: Sequence[Row], length: int, question_length: int) -> tuple[np.ndarray, ...]:
-        scores = np.full((len(rows), length, 2), -np.inf, np.float32)
-        states, asked = (np.zeros((len(rows), size, self.state_dim), np.int8) for size in (length, question_length))
-        read, asked_read = (np.zeros(each.shape[:2], bool) for each in (states, asked))
-        null = np.full(len(rows), -np.inf, np.float32)
-        for index, row in enumerate(rows):
-            if row.lesson:
-                lesson = row.lesson.load()
-                null[index] = lesson.null_scores.sum()
-                if (found := lesson.states.shape[1]) != self.state_dim:
-                    raise ConfigurationError(f"distillation's state_dim is {self.state_dim}, and the teacher's {found}")
-                part = index, slice(len(row.window.tokens))
-                scores[part] = lesson.scores_for(row.window)
-                states[part], read[part] = lesson.states_for(row.window.tokens)
-                if not row.reworded:
-                    part = index, slice(len(lesson.question_states))
-                    asked[part], asked_read[part] = lesson.question_states, True
-        return scores, null, states, read, asked, asked_read
 
 
 def _state_losses(guesses: Tensor, states: Tensor, read: Tensor, mask: Tensor) -> Tensor:

@@ -19,7 +19,8 @@ from mc_plugins.compat.device import default_device
 from mc_plugins.data import stored_files
 from mc_plugins.data.corpus import Question
 from mc_plugins.data.excerpts import excerpt
-from mc_plugins.data.rows import NO_ANSWER
+from mc_plugins.data.rows import NO_ANSWER, Row
+from mc_plugins.distillation.batch_lessons import TaughtRows, batch_lessons
 from mc_plugins.distillation.labeller import Labeller, Pair
 from mc_plugins.distillation.lesson import StoredLesson
 from mc_plugins.distillation.store import Store, opened, stored
@@ -80,6 +81,10 @@ class Teacher(FromParams):
             each.attach(file, self._no_answer)
         if untaught := len(excerpts) - len(taught):
             logger.warning("%d questions are too long for the teacher, and train on their gold answer alone.", untaught)
+
+    def for_sending(self, rows: Sequence[Row], length: int, question_length: int) -> TaughtRows:
+        """A batch's rows for another process, which then need not load their lessons."""
+        return TaughtRows(rows, batch_lessons(rows, length, question_length, self._state_dim))
 
     def _excerpts(self, question: Question) -> Iterator["_Excerpt"]:
         for index, (row, first, _) in enumerate(question.rows):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Optional
 
+import numpy as np
 import torch
 from allennlp.common import Lazy
 from allennlp.common.checks import ConfigurationError
@@ -17,6 +18,7 @@ from overrides import overrides
 from torch import Tensor, nn
 
 from mc_plugins.data.rows import UNLABELLED, Row
+from mc_plugins.distillation.batch_lessons import batch_lessons
 from mc_plugins.distillation.loss import Distillation
 from mc_plugins.models.span_model import SpanModel
 from mc_plugins.modules.dropout import Dropout
@@ -103,9 +105,10 @@ class Bidaf(SpanModel):
             gold = torch.cat([span_start, span_end], dim=1)
             loss, questions = self._summed_loss(start, end, gold, metadata), (gold[:, 0] != UNLABELLED).sum()
             if self.training and self.distillation:
-                self.abstains |= any(row.lesson.no_answer for row in metadata if row.lesson)
+                lessons = batch_lessons(metadata, start.shape[1], asked.mask.shape[1], self.distillation.state_dim)
+                self.abstains |= bool(np.isfinite(lessons.null).any())
                 questions += sum(row.home and not row.labelled for row in metadata)
-                loss = loss + self.distillation(torch.stack([start, end], -1), read, asked, metadata, self.objective)
+                loss = loss + self.distillation(torch.stack([start, end], -1), read, asked, lessons, self.objective)
             if self.training and self.skimmer:
                 sentences = sentence_numbers([row.window.tokens for row in metadata], start.shape[1])
                 wanted = boundary_masses(start, end).softmax(1).mean(-1)

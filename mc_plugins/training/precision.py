@@ -17,10 +17,10 @@ def trains_in_bf16(precision: str, device: torch.device, model: nn.Module) -> bo
         if precision == "bf16":
             logger.warning("On a GPU the recurrent layers run in fp16, not bf16. The precision 'auto' avoids that.")
         return precision == "bf16"
-    return _has_bf16(device) if precision == "auto" else precision == "bf16"
+    return has_bf16(device) if precision == "auto" else precision == "bf16"
 
 
-def _has_bf16(device: torch.device) -> bool:
+def has_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     # oneDNN's own answer is also yes where it only emulates.

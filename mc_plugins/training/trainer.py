@@ -4,7 +4,7 @@ import math
 import random
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from itertools import islice
 from pathlib import Path
 from typing import Any, Optional
@@ -73,6 +73,11 @@ class ReaderTrainer(GradientDescentTrainer):
         self._callbacks.append(EpochLine(self._serialization_dir))
         if len(set(gathered([len(self.data_loader)]))) > 1:
             raise ConfigurationError("the workers have unequal numbers of batches; use the data loader 'mc_bucketed'")
+
+    @overrides(check_signature=False)
+    def train(self) -> dict[str, Any]:
+        with closing(self.data_loader) if isinstance(self.data_loader, BucketedLoader) else nullcontext():
+            return super().train()
 
     @overrides(check_signature=False)
     def _train_epoch(self, epoch: int) -> dict[str, float]:

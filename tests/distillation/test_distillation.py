@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from torch.nn.functional import pad
 
 from mc_plugins.data.rows import Row
+from mc_plugins.distillation.batch_lessons import batch_lessons
 from mc_plugins.distillation.lesson import STATE_STEP, Lesson
 from mc_plugins.distillation.loss import Distillation
 from mc_plugins.modules.encoded_text import EncodedText
@@ -45,7 +46,8 @@ def test_it_is_the_formula_over_what_the_teacher_read(read, temperature, joint, 
     ]
     scores, passage, question = torch.randn(2, 8, 2, requires_grad=True), text(8, 6), text(4, 2)
     part = Distillation(5, 5, 3, temperature, span_weight=0.5, passage_weight=2, question_weight=3)
-    loss = part(scores, passage, question, rows, JointObjective() if joint else IndependentObjective())
+    lessons = batch_lessons(rows, passage.mask.shape[1], question.mask.shape[1], 3)
+    loss = part(scores, passage, question, lessons, JointObjective() if joint else IndependentObjective())
 
     first, last = torch.triu_indices(len(read), len(read))
     teacher, student = torch.tensor(lesson.scores).float() / temperature, scores[0, read] / temperature

@@ -129,7 +129,7 @@ def test_the_path_for_a_gpu_gives_what_the_one_for_a_cpu_does():
     inputs = inputs_of(model.tokenizer.encode_batch([(each.question, each.passage[:90]) for each in DEV[:3]]))
     quick, exact = in_int8(model, 2)(inputs), in_torch(model, 2, "cpu")(inputs)
     assert quick.keys() == exact.keys()
-    assert all(quick[name] == pytest.approx(exact[name], abs=0.25) for name in exact)
+    assert all(quick[name].numpy() == pytest.approx(exact[name].numpy(), abs=0.25) for name in exact)
 
 
 def test_a_question_too_long_for_the_teacher_keeps_its_gold_answer(tmp_path, caplog):
