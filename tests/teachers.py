@@ -33,3 +33,21 @@ def write_teacher(folder, family="Roberta", max_tokens=200, head="ForQuestionAns
         torch.manual_seed(0)
         getattr(transformers, f"{family}{head}")(config).save_pretrained(folder)
     return folder
+
+
+def write_question_writer(folder):
+    """A text-to-text model that knows the sample's words."""
+    import transformers
+
+    backend = tokenizers.Tokenizer(tokenizers.models.WordLevel(unk_token="<unk>"))
+    backend.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
+    trainer = tokenizers.trainers.WordLevelTrainer(vocab_size=500, special_tokens=["<pad>", "</s>", "<unk>"])
+    backend.train_from_iterator([(SAMPLE / "dev.json").read_text(encoding="utf-8")], trainer)
+    backend.post_processor = tokenizers.processors.TemplateProcessing("$A </s>", special_tokens=[("</s>", 1)])
+    transformers.PreTrainedTokenizerFast(tokenizer_object=backend).save_pretrained(folder)
+    sizes = {"d_model": 64, "d_ff": 64, "d_kv": 16, "num_layers": 1, "num_heads": 2, "dropout_rate": 0.0}
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        config = transformers.T5Config(vocab_size=500, decoder_start_token_id=0, **sizes)
+        transformers.T5ForConditionalGeneration(config).save_pretrained(folder)
+    return folder

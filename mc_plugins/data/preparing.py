@@ -6,15 +6,21 @@ import io
 import pickle
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import fields
 from typing import Any
 
+import numpy as np
 import torch
 from allennlp.common.util import is_distributed
+from numpy.typing import NDArray
 from torch.utils.data import DataLoader, Dataset
 
 from mc_plugins.compat.device import default_device
+from mc_reader.datasets.example import Example, Span
 from mc_reader.garbage_collection import garbage_collection_paused
 from mc_reader.reading.graph import usable_cores
+from mc_reader.text.tokens import Tokens
+from mc_reader.text.windows import Window
 
 CAN_FORK = sys.platform == "linux"
 """The processes inherit the data, which would take longer to send than to use."""
@@ -58,10 +64,23 @@ class _Pickled(Dataset):
     def __getitem__(self, job: Any) -> Iterator[bytes]:
         for item in self._make(job):
             pickler = pickle.Pickler(file := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
-            pickler.dispatch_table = copyreg.dispatch_table | {torch.Tensor: _as_array}
+            pickler.dispatch_table = copyreg.dispatch_table | _QUICK_TO_LOAD
             pickler.dump(item)
             yield file.getvalue()
 
 
 def _as_array(tensor: torch.Tensor) -> Any:
     return torch.from_numpy, (tensor.numpy(),)
+
+
+def _as_bytes(array: NDArray) -> Any:
+    return np.ndarray, (array.shape, array.dtype, bytearray(array.tobytes()))
+
+
+def _as_arguments(record: Any) -> Any:
+    return type(record), tuple(getattr(record, field.name) for field in fields(record))
+
+
+_QUICK_TO_LOAD: dict[type, Any] = {torch.Tensor: _as_array, np.ndarray: _as_bytes}
+"""Loading is the training process's share of the work, and takes several times as long from the usual forms."""
+_QUICK_TO_LOAD |= dict.fromkeys((Example, Span, Tokens, Window), _as_arguments)
