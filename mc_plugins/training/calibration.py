@@ -22,12 +22,14 @@ _QUESTIONS_FOR_THE_TEMPERATURE = 1200
 _TEMPERATURES = (0.4, 6.0)
 
 
-def calibrate(batches: Sequence[Scores], current: Calibration) -> Calibration | None:
-    """None if there are too few questions."""
+def calibrate(
+    batches: Sequence[Scores], current: Calibration, no_answer_cost: float | None = None
+) -> Calibration | None:
+    """None if there are too few questions. `no_answer_cost` is that of `ReaderRun`."""
     questions = [(row, ranking) for row, ranking in ranked(batches, Calibration()) if ranking.spans]
     if sum(not row.example.skipped for row, _ in questions) < MIN_QUESTIONS:
         return None
-    fitted = replace(current, null_score=None if current.null_score is None else _null_score(questions))
+    fitted = replace(current, null_score=None if current.null_score is None else _null_score(questions, no_answer_cost))
     step = math.ceil(len(questions) / _QUESTIONS_FOR_THE_TEMPERATURE)
     sample = _only({row.example.id for row, _ in questions[::step]}, batches)
     best = minimize_scalar(
@@ -52,11 +54,15 @@ def _only(ids: set[str], batches: Sequence[Scores]) -> list[Scores]:
     return [([rows[at] for at in some], start[some], end[some]) for some, rows, start, end in kept if some]
 
 
-def _null_score(questions: list[tuple[Row, Ranking]]) -> float:
-    """The best for F1 or, if every question has an answer, the highest that costs at most a tenth of a point.
+def _null_score(questions: list[tuple[Row, Ranking]], cost: float | None) -> float:
+    """The highest that takes at most `cost` from the F1 of the questions with an answer.
+
+    By default it is the best for F1 or, if every question has an answer, the cost is a tenth of a point.
 
     Each question's score is blurred, more so if there are few, so that the threshold keeps its distance from them.
     """
+    if cost is not None:
+        questions = [(row, ranking) for row, ranking in questions if not row.example.unanswerable] or questions
     scores = np.array([-ranking.spans[0].cost for _, ranking in questions])
     gains = np.array(
         [score_example("", row.example, row.version_2)[1] - Outcome.of(row, ranking).f1 for row, ranking in questions]
@@ -67,7 +73,7 @@ def _null_score(questions: list[tuple[Row, Ranking]]) -> float:
     if any(row.example.unanswerable for row, _ in questions):
         # Training puts "no answer" at 0. A handful of questions must not pull it far from there.
         return float(thresholds[np.argmax(totals - (thresholds / _PULL_OF_ONE_QUESTION) ** 2)])
-    return float(thresholds[totals >= totals.max() - _F1_FOR_ABSTAINING * len(scores)][-1])
+    return float(thresholds[totals >= totals.max() - (cost or _F1_FOR_ABSTAINING) * len(scores)][-1])
 
 
 def _log_loss(batches: Sequence[Scores], calibration: Calibration) -> float:

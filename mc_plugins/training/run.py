@@ -29,10 +29,14 @@ class ReaderRun(TrainModel):
 
     `folds` is for a model that starts from trained weights, and for labels too few for a telling holdout:
     cross-validation in that many parts then calibrates it, and compares it with its start.
+
+    A model that has learnt "no answer" gives it where that is best for the holdout's F1. With `no_answer_cost`, such
+    as 0.03, it gives it as often as it can while the holdout's questions that have an answer lose that much F1.
     """
 
     evaluation_data_loader: DataLoader | None
     _folds = 0
+    _no_answer_cost: float | None = None
     _config: dict[str, Any]
 
     @classmethod
@@ -47,9 +51,12 @@ class ReaderRun(TrainModel):
         if folds and (is_distributed() or not isinstance(params.get("train_data_path", ""), str)):
             folds = 0
             print("Cross-validation takes one file and one worker. To calibrate this run, give it a holdout.")
+        cost = params.pop("no_answer_cost", None)
+        if cost is not None and not (type(cost) is float and 0 < cost < 1):
+            raise ConfigurationError(f"no_answer_cost must be above 0 and below 1, not {cost!r}")
         config = params.duplicate().as_dict(quiet=True)
         run = super().from_params(params, *args, **extras)
-        run._folds, run._config = folds, config
+        run._folds, run._no_answer_cost, run._config = folds, cost, config
         return run
 
     @overrides(check_signature=False)
@@ -93,7 +100,7 @@ class ReaderRun(TrainModel):
         return metrics
 
     def _calibrate(self, batches: list[Scores]) -> None:
-        if calibration := calibrate(batches, self.model.calibration):
+        if calibration := calibrate(batches, self.model.calibration, self._no_answer_cost):
             self.model.temperature.fill_(calibration.temperature)
             self.model.null_score.fill_(calibration.null_score or 0.0)
         else:

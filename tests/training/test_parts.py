@@ -71,6 +71,12 @@ def test_the_null_score_separates_the_unanswerable_questions():
     assert calibrate(batches, Calibration()).null_score is None
 
 
+@pytest.mark.parametrize("cost", [0.05, 0.2])
+def test_no_answer_may_cost_the_questions_with_an_answer_a_chosen_share_of_their_f1(cost):
+    batches = scored([*np.linspace(1, 11, 1000), *[2.0] * 500], ["oak"] * 1000 + [""] * 500)
+    assert calibrate(batches, Calibration(null_score=0), cost).null_score == pytest.approx(1 + 10 * cost, abs=0.05)
+
+
 def test_a_small_holdout_leaves_the_calibration_as_it_is():
     assert calibrate(scored([1.0] * 9, ["elm"] * 9), Calibration(1.3, -2)) is None
 
