@@ -7,7 +7,7 @@ import json
 import os
 import sys
 import tempfile
-from itertools import accumulate
+import time
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,9 @@ from mc_reader.datasets.example import Example
 from mc_reader.locations import SHIPPED_READER
 
 _MAX_SCORE_DIFFERENCE = 0.01
+_PARTS = ("rates", "claims", "quick")
+_PART, _ASKED = "part.json", "dev.json"
+_OFFLINE_CONFIGS = sorted(path.stem for path in CONFIGS.glob("*.jsonnet") if not path.stem.startswith("transformer"))
 _TABLE = "model.text_field_embedder.token_embedders.tokens.pretrained_file"
 _SHIPPED_PIECES = dict.fromkeys(
     (_TABLE, "dataset_reader.word_pieces", "validation_dataset_reader.word_pieces"), str(SHIPPED_READER)
@@ -66,24 +69,20 @@ def score_difference(folder: Path, examples: list[Example]) -> tuple[int, float]
     return sum(a["answer"] == b["answer"] for a, b in pairs), max(abs(a["score"] - b["score"]) for a, b in pairs)
 
 
-def main(args: argparse.Namespace, work: Path) -> bool:
-    os.environ.pop("MC_DATA", None)
+def rates(args: argparse.Namespace, work: Path) -> bool:
+    """Whether each config's scores on the GPU are those on the CPU."""
     device = torch.cuda.get_device_name() if default_device() >= 0 else "the CPU"
-    part = spread(read_dataset(args.train).examples, 20 if args.rehearse else 6000)
-    part_file = write_squad(work / "part.json", part)
-    asked = spread(read_dataset(args.dev).examples, 10 if args.rehearse else 200)
-    asked_file = write_squad(work / "dev.json", asked)
-    stock = len(part) / train_stock(BIN, part_file, work / "stock")
+    part, asked = (read_dataset(work / name).examples for name in (_PART, _ASKED))
+    stock = len(part) / train_stock(BIN, work / _PART, work / "stock")
     distilbert = distilbert_rate(part, *((1, 4) if args.rehearse else (40, 64)))
 
     print_header(f"Training on {device}", "Questions/s", "Against stock BiDAF", "Same answers on the CPU", "Score gap")
     for name, rate in (("Stock BiDAF", stock), ("DistilBERT", distilbert)):
         print_row(name, f"{rate:,.0f}", f"{rate / stock:.1f}x", "", "")
     agree = True
-    # The transformer configs start from a model on the hub.
-    for config in sorted(path.stem for path in CONFIGS.glob("*.jsonnet") if not path.stem.startswith("transformer")):
-        overrides = {"train_data_path": str(part_file), "trainer.num_epochs": 1 if args.rehearse else 2}
-        overrides["validation_data_path"] = str(asked_file)
+    for config in args.configs:
+        overrides = {"train_data_path": str(work / _PART), "trainer.num_epochs": 1 if args.rehearse else 2}
+        overrides["validation_data_path"] = str(work / _ASKED)
         if config == "fast_cnn":
             untaught = {"dataset_reader.teacher": None, "model.distillation": None}
             overrides |= {"dataset_reader.teacher.model": args.teacher} if args.teacher else untaught
@@ -96,18 +95,31 @@ def main(args: argparse.Namespace, work: Path) -> bool:
         same, gap = score_difference(work / config, asked)
         agree &= gap <= _MAX_SCORE_DIFFERENCE
         print_row(f"`{config}`", f"{rate:,.0f}", f"{rate / stock:.1f}x", f"{same} of {len(asked)}", f"{gap:.1e}")
+    return agree
 
-    paper_claims.measure(str(part_file), 1 if args.rehearse else 40)
 
-    print_header("`quick_cnn`", "Seconds of training", "Dev F1")
-    full = {"train_data_path": f"{part_file if args.rehearse else args.train}#fit"}
-    full["test_data_path"] = str(asked_file if args.rehearse else args.dev)
-    for epochs in (1,) if args.rehearse else (1, 2):
-        folder = work / f"quick-{epochs}"
-        changes = {"trainer.num_epochs": epochs, "data_loader.batch_size": args.batch_size}
-        *_, seconds = accumulate(epoch["training_seconds"] for epoch in train("quick_cnn", folder, full | changes))
-        f1 = 100 * json.loads((folder / "metrics.json").read_text())["test_f1"]
-        print_row(f"Epochs: {epochs}", f"{seconds:.1f}", f"{f1:.1f}")
+def quick(args: argparse.Namespace, work: Path) -> None:
+    train_file, dev = (work / _PART, work / _ASKED) if args.rehearse else (args.train, args.dev)
+    changes = {"train_data_path": f"{train_file}#fit", "test_data_path": str(dev)}
+    changes |= {"data_loader.batch_size": args.quick_batch_size}
+    began = time.perf_counter()
+    epochs = train("quick_cnn", work / "quick", changes)
+    whole, f1 = time.perf_counter() - began, json.loads((work / "quick/metrics.json").read_text())["test_f1"]
+    print_header("Config", "Seconds of training", "With reading the data and scoring", "Dev F1")
+    print_row(
+        "`quick_cnn`", f"{sum(each['training_seconds'] for each in epochs):.1f}", f"{whole:.0f}", f"{100 * f1:.1f}"
+    )
+
+
+def main(args: argparse.Namespace, work: Path) -> bool:
+    os.environ.pop("MC_DATA", None)
+    write_squad(work / _PART, spread(read_dataset(args.train).examples, 20 if args.rehearse else 6000))
+    write_squad(work / _ASKED, spread(read_dataset(args.dev).examples, 10 if args.rehearse else 200))
+    agree = "rates" not in args.parts or rates(args, work)
+    if "claims" in args.parts:
+        paper_claims.measure(str(work / _PART), 1 if args.rehearse else 40)
+    if "quick" in args.parts:
+        quick(args, work)
     return agree
 
 
@@ -116,7 +128,10 @@ if __name__ == "__main__":
     parser.add_argument("--train", required=True, help="SQuAD's training file")
     parser.add_argument("--dev", required=True, help="SQuAD's dev file")
     parser.add_argument("--teacher", help="a folder with a QA model; without one, fast_cnn trains with no teacher")
-    parser.add_argument("--batch-size", type=int, default=100)
+    parser.add_argument("--parts", nargs="+", choices=_PARTS, default=_PARTS)
+    parser.add_argument("--configs", nargs="+", default=_OFFLINE_CONFIGS, help="for the part `rates`")
+    parser.add_argument("--batch-size", type=int, default=100, help="for the part `rates`")
+    parser.add_argument("--quick-batch-size", type=int, default=128, help="for the part `quick`")
     parser.add_argument("--rehearse", action="store_true")
     arguments = parser.parse_args()
     if not (arguments.rehearse or default_device() >= 0):

@@ -28,7 +28,9 @@ class QuestionWriter:
         folder = fetch(source)
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False).backend_tokenizer
-            self._model = AutoModelForSeq2SeqLM.from_pretrained(folder, dtype="float32", trust_remote_code=False)
+            self._model = AutoModelForSeq2SeqLM.from_pretrained(
+                folder, dtype="float32", trust_remote_code=False, use_kernels=False
+            )
         except Exception as error:  # Its errors come from several libraries, with no common base.
             raise InputError(f"{source}: cannot be loaded as a text-to-text model: {first_line(error)}") from None
         self._tokenizer.no_padding()
