@@ -3,7 +3,7 @@ BIN := .venv/bin
 # uv compiles no bytecode, so Python must keep its own, or every process would compile torch again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test check-install reference results clean
+.PHONY: run test check-install reference results reader clean
 
 run: .venv/.ready
 	$(BIN)/allennlp train training_configs/cnn_bidaf.jsonnet --include-package mc_plugins -s runs/sample --force
@@ -25,6 +25,17 @@ reference: .venv/.ready
 
 results: .venv/.ready
 	$(BIN)/python docs/make_results.py
+
+# The model card says what the folder more-train must hold.
+reader: export MC_DATA ?= squad-v1.1
+reader: .venv/.ready
+	$(BIN)/python -m mc_plugins.invented more-train/invented.json
+	$(BIN)/allennlp train fast_cnn -s runs/reader/first
+	$(BIN)/allennlp export runs/reader/first/model.tar.gz runs/reader/first-exported
+	MC_READER=runs/reader/first-exported $(BIN)/allennlp train training_configs/shipped/network.jsonnet -s runs/reader/network
+	$(BIN)/allennlp export runs/reader/network/model.tar.gz runs/reader/network-exported
+	MC_READER=runs/reader/network-exported $(BIN)/allennlp train training_configs/shipped/skimmer.jsonnet -s runs/reader/skimmer
+	$(BIN)/allennlp export runs/reader/skimmer/model.tar.gz mc_reader/shipped --force
 
 clean:
 	rm -rf .venv build *.egg-info

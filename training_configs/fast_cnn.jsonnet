@@ -1,4 +1,4 @@
-// The shipped reader: quick_cnn's parts in a deeper network, which learns a transformer reader's scores and states.
+// quick_cnn's parts in a deeper network, which learns a transformer reader's scores and states. See also shipped/.
 local layers = import 'lib/layers.libsonnet';
 
 (import 'quick_cnn.jsonnet') {

@@ -1,14 +1,18 @@
-// The shipped reader's network: fast_cnn, trained on many kinds of text and on "no answer", in batches for a GPU.
+// fast_cnn's network, exported to MC_READER, goes on to learn other kinds of text, and "no answer".
+local slots = import '../lib/slots.json';
+
 (import '../fast_cnn.jsonnet') + (import 'data.libsonnet') + {
-  recipe+:: { epochs: 6, batch_size: 384, lr: 5e-3, matrix_lr: 0.012 },
+  recipe+:: { epochs: 5, lr: 4e-3, matrix_lr: 0.01 },
   pieces:: 'MC_READER',
-  train_data_path+: [{ path: $.more + '/written.json', labelled: false, settings: { heading_share: 0 } }],
   dataset_reader+: {
+    excerpt_size: 110,
+    unrelated_share: 0.02,
     retrieved_share: 0.06,
     withheld_share: 0.08,
-    variant_share: 0.08,
+    variant_share: 0.1,
     heading_share: 0.15,
-    teacher+: { no_answer: true, excerpt_size: 256 },
+    teacher+: { no_answer: true },
   },
-  data_loader+: { short_epochs: 0, max_tokens: 65536 },
+  model+: { [slot]: 'MC_READER:layer' for slot in slots } + { pretrained_file: $.pieces },
+  data_loader+: { short_epochs: $.recipe.epochs - 1 },
 }
