@@ -69,10 +69,9 @@ def score_difference(folder: Path, examples: list[Example]) -> tuple[int, float]
     return sum(a["answer"] == b["answer"] for a, b in pairs), max(abs(a["score"] - b["score"]) for a, b in pairs)
 
 
-def rates(args: argparse.Namespace, work: Path) -> bool:
+def rates(args: argparse.Namespace, work: Path, part: list[Example], asked: list[Example]) -> bool:
     """Whether each config's scores on the GPU are those on the CPU."""
     device = torch.cuda.get_device_name() if default_device() >= 0 else "the CPU"
-    part, asked = (read_dataset(work / name).examples for name in (_PART, _ASKED))
     stock = len(part) / train_stock(BIN, work / _PART, work / "stock")
     distilbert = distilbert_rate(part, *((1, 4) if args.rehearse else (40, 64)))
 
@@ -113,9 +112,11 @@ def quick(args: argparse.Namespace, work: Path) -> None:
 
 def main(args: argparse.Namespace, work: Path) -> bool:
     os.environ.pop("MC_DATA", None)
-    write_squad(work / _PART, spread(read_dataset(args.train).examples, 20 if args.rehearse else 6000))
-    write_squad(work / _ASKED, spread(read_dataset(args.dev).examples, 10 if args.rehearse else 200))
-    agree = "rates" not in args.parts or rates(args, work)
+    part = spread(read_dataset(args.train).examples, 20 if args.rehearse else 6000)
+    asked = spread(read_dataset(args.dev).examples, 10 if args.rehearse else 200)
+    write_squad(work / _PART, part)
+    write_squad(work / _ASKED, asked)
+    agree = "rates" not in args.parts or rates(args, work, part, asked)
     if "claims" in args.parts:
         paper_claims.measure(str(work / _PART), 1 if args.rehearse else 40)
     if "quick" in args.parts:

@@ -28,7 +28,7 @@ _MOST_PROCESSES = 8
 
 
 def default_processes() -> int:
-    """A GPU's step takes less time than making its batch. A CPU's step needs all the cores itself."""
+    """A GPU's step leaves the cores free to make batches. A CPU's step needs them all itself."""
     if not CAN_FORK or default_device() < 0:
         return 0
     trainers = torch.cuda.device_count() if is_distributed() else 1

@@ -107,7 +107,7 @@ def in_int8(model: HubModel, layer: int) -> Run:
 
 
 def in_torch(model: HubModel, layer: int, device: str) -> Run:
-    """A GPU's matrix products are in fp16, which is several times as fast, and still finer than a CPU's int8."""
+    """A GPU's matrix products are in fp16, which is still finer than a CPU's int8."""
     model.model.to(device)
 
     @torch.no_grad()

@@ -36,7 +36,6 @@ class QuestionWriter:
         self._tokenizer.no_padding()
         self._model.to(device)
         self._device, self._bf16 = device, bf16
-        # A GPU's steps are bound by launching kernels, so larger ones cost it next to nothing.
         self._learning_batch, self._writing_batch = (16, 128) if device.type == "cpu" else (256, 4096)
 
     def learn(self, pairs: Sequence[tuple[str, str]], count: int, chance: random.Random) -> None:
