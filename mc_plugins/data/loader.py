@@ -99,8 +99,8 @@ class BucketedLoader(DataLoader):
         self._epoch = self._skip = 0
         self._device = torch.device("cpu")
         self._vocab: Optional[Vocabulary] = None
-        self._ahead: dict[tuple[int, int], Iterator[dict[str, Any]]] = {}
-        """The batches from this epoch and place on, where an iteration that ran to its end has left them."""
+        self._ahead: Iterator[dict[str, Any]] | None = None
+        """The next iteration's batches, where the last one ran to its end."""
 
     def __len__(self) -> int:
         return len(range(self._rank, self._epoch_size, self._workers))
@@ -116,23 +116,24 @@ class BucketedLoader(DataLoader):
 
     def seek(self, epoch: int, batches_done: int) -> None:
         """Sets where the next iteration starts."""
-        self._epoch, self._skip = epoch, batches_done
+        if (epoch, batches_done) != (self._epoch, self._skip):
+            self._epoch, self._skip, self._ahead = epoch, batches_done, None
 
     def close(self) -> None:
         """Ends the processes that are making the next epoch's batches."""
-        self._ahead = {}
+        self._ahead = None
 
     @overrides(check_signature=False)
     def __iter__(self) -> Iterator[dict[str, Any]]:
         if self._vocab is None:
             raise ValueError("Call index_with(vocab) before iterating over the data loader.")
-        start, ahead, self._ahead = (self._epoch, self._skip), self._ahead, {}
-        batches = ahead.pop(start, None) or self._batches_from(*start)
-        self.seek(self._epoch + 1, 0)
-        for batch in islice(batches, max(len(self) - start[1], 0)):
+        epoch, skip = self._epoch, self._skip
+        batches = self._ahead or self._batches_from(epoch, skip)
+        self.seek(epoch + 1, 0)
+        for batch in islice(batches, max(len(self) - skip, 0)):
             yield batch if self._device.type == "cpu" else self._to_device(batch)
-        if self._processes:
-            self._ahead = {(start[0] + 1, 0): batches}
+        if self._processes and (self._epoch, self._skip) == (epoch + 1, 0):
+            self._ahead = batches
 
     @overrides(check_signature=False)
     def iter_instances(self) -> Iterator[Instance]:

@@ -9,8 +9,7 @@ import torch
 from allennlp.common.tqdm import Tqdm
 from allennlp.common.util import lazy_groups_of
 
-from mc_reader.errors import InputError, first_line
-from mc_reader.hub import fetch
+from mc_reader.conversion.pretrained import load_pretrained
 from mc_reader.text.features import padded
 
 _PROMPT_TOKENS, _QUESTION_TOKENS = 128, 28
@@ -20,19 +19,13 @@ _IGNORED = -100
 
 
 class QuestionWriter:
-    """`source` is a folder or a name on the hub. No code of the model's own is run."""
+    """`source` is a folder or a name on the hub."""
 
     def __init__(self, source: str, device: torch.device, bf16: bool) -> None:
-        from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+        from transformers import AutoModelForSeq2SeqLM
 
-        folder = fetch(source)
-        try:
-            self._tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False).backend_tokenizer
-            self._model = AutoModelForSeq2SeqLM.from_pretrained(
-                folder, dtype="float32", trust_remote_code=False, use_kernels=False
-            )
-        except Exception as error:  # Its errors come from several libraries, with no common base.
-            raise InputError(f"{source}: cannot be loaded as a text-to-text model: {first_line(error)}") from None
+        tokenizer, self._model = load_pretrained(source, AutoModelForSeq2SeqLM, "text-to-text")
+        self._tokenizer = tokenizer.backend_tokenizer
         self._tokenizer.no_padding()
         self._model.to(device)
         self._device, self._bf16 = device, bf16

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
 from mc_reader.conversion.onnx_graphs import trace
-from mc_reader.errors import InputError, first_line
-from mc_reader.hub import fetch
+from mc_reader.conversion.pretrained import load_pretrained
+from mc_reader.errors import InputError
 from mc_reader.text.features import padded
 
 OUTPUTS = ("start", "end", "states")
@@ -20,24 +20,15 @@ _MAX_TOKENS = 512
 
 
 class HubModel:
-    """`source` is a folder or a name on the hub. No code of the model's own is run."""
+    """`source` is a folder or a name on the hub."""
 
     def __init__(self, source: str) -> None:
-        from transformers import AutoModelForQuestionAnswering, AutoTokenizer
+        from transformers import AutoModelForQuestionAnswering
 
-        self._source, folder = source, fetch(source)
-        try:
-            tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-            model, loading = AutoModelForQuestionAnswering.from_pretrained(
-                folder,
-                attn_implementation="eager",
-                dtype="float32",
-                output_loading_info=True,
-                trust_remote_code=False,
-                use_kernels=False,  # They are code from the hub, and ONNX has no operators for them.
-            )
-        except Exception as error:  # Its errors come from several libraries, with no common base.
-            raise InputError(f"{source}: cannot be loaded as a QA model: {first_line(error)}") from None
+        self._source = source
+        tokenizer, (model, loading) = load_pretrained(
+            source, AutoModelForQuestionAnswering, "QA", attn_implementation="eager", output_loading_info=True
+        )
         if missing := sorted(loading["missing_keys"]):
             raise InputError(f"{source}: is not trained to answer questions, as it has no weights for {missing[0]}")
         self.model, self.config = model.eval(), model.config
