@@ -34,7 +34,9 @@ reader: .venv/.ready
 	$(BIN)/allennlp export runs/reader/first/model.tar.gz runs/reader/first-exported
 	MC_READER=runs/reader/first-exported $(BIN)/allennlp train training_configs/shipped/network.jsonnet -s runs/reader/network
 	$(BIN)/allennlp export runs/reader/network/model.tar.gz runs/reader/network-exported
-	MC_READER=runs/reader/network-exported $(BIN)/allennlp train training_configs/shipped/skimmer.jsonnet -s runs/reader/skimmer
+	MC_READER=runs/reader/network-exported $(BIN)/allennlp train training_configs/shipped/tables.jsonnet -s runs/reader/tables
+	$(BIN)/allennlp export runs/reader/tables/model.tar.gz runs/reader/tables-exported
+	MC_READER=runs/reader/tables-exported $(BIN)/allennlp train training_configs/shipped/skimmer.jsonnet -s runs/reader/skimmer
 	$(BIN)/allennlp export runs/reader/skimmer/model.tar.gz mc_reader/shipped --force
 
 clean:

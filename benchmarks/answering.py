@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,15 @@ def rate(answer: Callable[[Sequence[Example]], Any], examples: Sequence[Example]
     began = time.perf_counter()
     answers = answer(examples)
     return len(examples) / (time.perf_counter() - began), answers
+
+
+def waits_in_turns(readers: Sequence[Reader], examples: Sequence[Example]) -> list[list[float]]:
+    """Each reader's milliseconds for each question. They take turns, as a machine's speed drifts within seconds."""
+    waits: list[list[float]] = [[] for _ in readers]
+    for turn in batched(examples, 20):
+        for reader, own in zip(readers, waits, strict=True):
+            own += [1000 / rate(reader.answer_examples, [example])[0] for example in turn]
+    return waits
 
 
 def answers_of(reader: Reader, examples: Sequence[Example]) -> list[str]:
@@ -70,8 +80,13 @@ def main(args: argparse.Namespace, work: Path) -> None:
         peer_rates[name], answers = rate(partial(answers_of, peer), part)
         points[f"{Path(name).name}, int8"] = peer_rates[name], em_and_f1(answers, part)[1]
     if args.accurate:
-        speed, answers = rate(partial(answers_of, Reader.load(args.model, accurate=True)), part)
+        accurate = Reader.load(args.model, accurate=True)
+        speed, answers = rate(partial(answers_of, accurate), part)
         points["mc-reader --accurate"] = speed, em_and_f1(answers, part)[1]
+        speed, results = rate(accurate.answer_examples, part)
+        print_row(
+            "--accurate, free to decline", f"{speed:,.1f}", f"{em_and_f1((r['answer'] for r in results), part)[1]:.1f}"
+        )
     if args.stock:
         points["stock BiDAF (published F1)"] = stock_rate(args.stock / "bin", part, work), STOCK_BIDAF_F1
     ours, megabytes, answers = whole_process(dev)
@@ -91,11 +106,7 @@ def main(args: argparse.Namespace, work: Path) -> None:
     distinct = [replace(example, passage=f"{example.passage} [{index}]") for index, example in enumerate(dev)]
     compare("The same, every passage distinct", whole_process(distinct)[0], peer_rates[DISTILBERT])
     reader, peer = Reader.load(args.model), peers[DISTILBERT]
-    singles = dev[:: len(dev) // 300]
-    waits = [
-        np.percentile([1000 / rate(answer, [example])[0] for example in singles], [50, 99])
-        for answer in (reader.answer_examples, peer.answer_examples)
-    ]
+    waits = [np.percentile(each, [50, 99]) for each in waits_in_turns((reader, peer), dev[:: len(dev) // 300])]
     for name, pair in zip(("median", "99th percentile"), zip(*waits, strict=True), strict=True):
         compare(f"One question at a time, {name}", *pair, unit=" ms")
     articles = whole_articles(dev)[:: len(dev) // 10]

@@ -14,7 +14,7 @@ from mc_reader.commands.asking import add_asking_arguments, load_reader
 from mc_reader.datasets.splits import read_split
 from mc_reader.datasets.squad_scores import score_example
 from mc_reader.reading import confidence
-from mc_reader.reading.checking import narrowed_asks
+from mc_reader.reading.checking import first_opinions, narrowed
 from mc_reader.reading.network_reading import rank_with
 from mc_reader.reading.options import Options
 from mc_reader.reading.retrieving import ask_of, effort_for
@@ -42,7 +42,9 @@ def main(args: argparse.Namespace) -> None:
         beside = [example for other in others for example in read_split(other).examples]
         made = list(trials(read_split(path).examples, int(count), beside))
         asks = [ask_of(each.example.question, each.retriever(each.example.question, effort)) for each in made]
-        asks = narrowed_asks(reader.network, asks, options)[0] if reader.checker else asks
+        if reader.checker:
+            opinions = zip(asks, first_opinions(reader.network, asks, options), strict=True)
+            asks = [narrowed(ask, ranking, 1)[0] if ranking.spans else ask for ask, ranking in opinions]
         for trial, ranking in zip(made, rank_with(network, asks, options), strict=True):
             if ranking.odds is not None and ranking.spans:
                 names.append(path)

@@ -14,14 +14,17 @@ from mc_reader.datasets.joined import Joined
 from mc_reader.documents.extraction import read_document
 
 _OF_ONE_THING: list[layouts.Layout] = [layouts.form, layouts.note]
-_LAYOUTS = [layouts.rows, layouts.sections, *_OF_ONE_THING] * 3
-_LAYOUTS += [layouts.columns, layouts.nested_lists, layouts.named_prose]
+_LAYOUTS = [layouts.rows, layouts.columns, layouts.sections, *_OF_ONE_THING] * 3
+_LAYOUTS += [layouts.nested_lists, layouts.named_prose]
 _QUESTIONS = 3
-_UNSAID_SHARE, _ABSENT_SHARE, _BACKWARDS_SHARE = 0.1, 0.06, 0.15
+_UNSAID_SHARE, _ABSENT_SHARE, _BACKWARDS_SHARE = 0.1, 0.06, 0.25
 _BACKWARDS = [
     "Which {noun} has the {header} {cell}?",
     "For which {noun} is the {header} {cell}?",
     "Whose {header} is {cell}?",
+    "What {noun} has a {header} of {cell}?",
+    "{cell} is the {header} of which {noun}?",
+    "Which {noun} has {cell}?",
 ]
 
 
@@ -30,20 +33,31 @@ def examples(seed: int) -> Iterator[Example]:
     draw = random.Random(seed)
     for number in count():
         layout = draw.choice(_LAYOUTS)
-        facts = Facts.drawn(1 if layout in _OF_ONE_THING else draw.randint(2, 4), draw)
+        facts = Facts.drawn(1 if layout in _OF_ONE_THING else draw.randint(2, 5), draw)
         title = draw.choice(("", f"# {capitalized(facts.noun)}\n\n", f"# {draw.choice(WORDS['title'])}\n\n"))
         document = read_document("invented.md", (title + layout(facts, draw)).encode())
         joined = Joined(list(document.passages()))
-        for index, (asked, answer) in enumerate(dict(_asked(facts, layout, draw) for _ in range(_QUESTIONS)).items()):
-            places = list(re.finditer(rf"(?<![\w.,/:@+-]){re.escape(answer)}(?![.,/:@-]?\w)", document.text))
-            span = joined.moved(Span(answer, places[0].start())) if answer and len(places) == 1 else None
-            if span or not answer:  # A value that stands in several places has no one right place.
+        drawn = dict.fromkeys(_asked(facts, layout, draw) for _ in range(_QUESTIONS))
+        for index, (asked, answer, cell) in enumerate(drawn):
+            span = _span(answer, cell, document.text, joined) if answer else None
+            if span or not answer:
                 answers, name = (span,) if span else (), f"invented-{number}"
                 yield Example(f"{name}-{index}", joined.text, asked, answers, article=name, passages=joined.passages)
 
 
-def _asked(facts: Facts, layout: layouts.Layout, draw: random.Random) -> tuple[str, str]:
-    """A question and its answer, which is empty if the document has none."""
+def _span(answer: str, cell: str, text: str, joined: Joined) -> Span | None:
+    """The copy of the answer that is read last before the cell. None if the document has either in several places."""
+    answers, cells = (
+        [Span(each, found.start()) for found in re.finditer(rf"(?<![\w.,/:@+-]){re.escape(each)}(?![.,/:@-]?\w)", text)]
+        for each in (answer, cell)
+    )
+    if len(answers) != 1 or len(cells) != 1 or not (place := joined.moved(cells[0])):
+        return None
+    return min(joined.copies(answers[0]), key=lambda copy: (copy.start > place.start, -copy.start), default=None)
+
+
+def _asked(facts: Facts, layout: layouts.Layout, draw: random.Random) -> tuple[str, str, str]:
+    """A question, its answer and the cell that it is about. Those two are empty if the document has no answer."""
     row, column = draw.randrange(len(facts.names)), draw.randrange(len(facts.headers))
     name, asked, header, cell = (
         facts.names[row],
@@ -56,10 +70,9 @@ def _asked(facts: Facts, layout: layouts.Layout, draw: random.Random) -> tuple[s
         thing = draw.choice((f"the {facts.noun}", f"the {facts.noun}", f"this {facts.noun}", "it"))
     if draw.random() < _UNSAID_SHARE and facts.unsaid:
         unsaid = draw.choice(facts.unsaid)
-        return question(unsaid, draw.choice(unsaid.headers), thing, draw), ""
+        return question(unsaid, draw.choice(unsaid.headers), thing, draw), "", ""
     if layout not in _OF_ONE_THING and draw.random() < _ABSENT_SHARE and (other := facts.stranger(draw)):
-        return question(asked, header, facts.called(other, draw), draw), ""
-    is_only_one = sum(cell in cells for cells in facts.cells) == 1
-    if layout in (layouts.rows, layouts.sections) and is_only_one and draw.random() < _BACKWARDS_SHARE:
-        return draw.choice(_BACKWARDS).format(noun=facts.noun, header=header.lower(), cell=cell), name
-    return question(asked, header, thing, draw), cell
+        return question(asked, header, facts.called(other, draw), draw), "", ""
+    if layout not in _OF_ONE_THING and draw.random() < _BACKWARDS_SHARE:
+        return draw.choice(_BACKWARDS).format(noun=facts.noun, header=header.lower(), cell=cell), name, cell
+    return question(asked, header, thing, draw), cell, cell

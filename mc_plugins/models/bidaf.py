@@ -17,7 +17,7 @@ from allennlp.nn.util import get_text_field_mask
 from overrides import overrides
 from torch import Tensor, nn
 
-from mc_plugins.data.rows import UNLABELLED, Row
+from mc_plugins.data.rows import NO_ANSWER, UNLABELLED, Row
 from mc_plugins.distillation.batch_lessons import batch_lessons
 from mc_plugins.distillation.loss import Distillation
 from mc_plugins.models.span_model import SpanModel
@@ -111,7 +111,7 @@ class Bidaf(SpanModel):
                 loss = loss + self.distillation(torch.stack([start, end], -1), read, asked, lessons, self.objective)
             if self.training and self.skimmer:
                 sentences = sentence_numbers([row.window.tokens for row in metadata], start.shape[1])
-                wanted = boundary_masses(start, end).softmax(1).mean(-1)
+                wanted = boundary_masses(start, end).softmax(1).mean(-1) * (span_start != NO_ANSWER)
                 loss = loss + self.skimmer.loss(read, asked, sentences, wanted)
             outputs["loss"] = loss / questions.clamp(min=1)
             self.metrics(start, end, metadata, self.training)

@@ -15,8 +15,8 @@ from mc_plugins.modules.passage_filter import cosines
 class Skimmer(nn.Module, Registrable):
     """A reader leaves out the sentences whose probability is under `least_probability`. It is offered `input_dim`.
 
-    It learns where the network itself puts the answer, so that it hides few that would have been found. It sends no
-    gradient to the rest of the network.
+    It learns where the network itself puts the answer, so that it hides few that would have been found. Questions with
+    no answer teach it nothing. It sends no gradient to the rest of the network.
     """
 
     def __init__(self, least_probability: float) -> None:

@@ -1,6 +1,6 @@
 """A document's passages joined into the text of one example, which a network still reads one by one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -28,11 +28,14 @@ class Joined:
 
     def moved(self, span: Span) -> Span | None:
         """From the document's text to `text`. None if no one part holds it."""
+        return next(self.copies(span), None)
+
+    def copies(self, span: Span) -> Iterator[Span]:
+        """A column's header also stands in each row."""
         for old, new in zip(self._given, self.passages, strict=True):
             for given, part in zip(old.parts, new.parts, strict=True):
                 if given.holds(span.start, span.end):
-                    return Span(span.text, part.origin + span.start - given.origin)
-        return None
+                    yield Span(span.text, part.origin + span.start - given.origin)
 
 
 def as_blocks(examples: Iterable[Example]) -> list[Example]:

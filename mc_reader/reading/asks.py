@@ -14,7 +14,9 @@ class Ask:
     question: str
     passages: Sequence[Passage]
     priors: Sequence[float | Steps] | None = None
-    """What is added to the scores of each passage's spans."""
+    """What is added to the scores of each passage's spans, by where they start."""
+    end_priors: Sequence[float | Steps] | None = None
+    """The same, by their last character."""
     odds: float | None = None
     """For passages that were retrieved from a larger text: the log odds that it has an answer, going by its words."""
 

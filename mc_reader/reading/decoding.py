@@ -36,5 +36,14 @@ def without(start: NDArray, end: NDArray, parts: NDArray, first: NDArray, last: 
 
 def log_mass(start: NDArray, end: NDArray, parts: NDArray) -> NDArray:
     """The logarithm of each row's sum of exp(score) over all spans."""
+    return np.logaddexp.reduce(_ending_at(start, end, parts), axis=1)
+
+
+def boundary_masses(start: NDArray, end: NDArray, parts: NDArray) -> tuple[NDArray, NDArray]:
+    """That logarithm for the spans that start, and for those that end, at each token. It also takes a single row."""
+    return _ending_at(end[..., ::-1], start[..., ::-1], -parts[..., ::-1])[..., ::-1], _ending_at(start, end, parts)
+
+
+def _ending_at(start: NDArray, end: NDArray, parts: NDArray) -> NDArray:
     lift = _APART * parts
-    return np.logaddexp.reduce(np.logaddexp.accumulate(start + lift, axis=1) - lift + end, axis=1)
+    return np.logaddexp.accumulate(start + lift, axis=-1) - lift + end

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from numpy.typing import NDArray
+
 from mc_reader.reading.asks import Ask, Found
 from mc_reader.reading.network import Network
 from mc_reader.reading.options import Options
@@ -17,18 +19,21 @@ _CHARACTERS_AT_ONCE = 4_000_000
 
 
 def read_with(network: Network, asks: Sequence[Ask], options: Options) -> list[list[Found]]:
-    pairs = zip(asks, rank_with(network, asks, options), strict=True)
-    return [[_found(*answer, ask.passages) for answer in ranking.answers()] for ask, ranking in pairs]
+    return list(map(found_in, rank_with(network, asks, options), asks))
 
 
-def rank_with(network: Network, asks: Sequence[Ask], options: Options) -> list[Ranking]:
+def found_in(ranking: Ranking, ask: Ask) -> list[Found]:
+    return [_found(*answer, ask.passages) for answer in ranking.answers()]
+
+
+def rank_with(network: Network, asks: Sequence[Ask], options: Options, keep_scores: bool = False) -> list[Ranking]:
     """Equal passages are tokenized and encoded once."""
-    rankings: dict[int, Ranking] = {}
+    rankings = [Ranking(network.calibration, options, ask.odds) for ask in asks]
+    for ranking in rankings if keep_scores else ():
+        ranking.scored = []
     for indices, passages in _portions(asks):
-        rankings.update(
-            zip(indices, _rank(network, [asks[index] for index in indices], passages, options), strict=True)
-        )
-    return [rankings[index] for index in range(len(asks))]
+        _rank(network, [asks[index] for index in indices], [rankings[index] for index in indices], passages)
+    return rankings
 
 
 def _portions(asks: Sequence[Ask]) -> Iterator[tuple[list[int], list[Passage]]]:
@@ -50,23 +55,27 @@ def _portions(asks: Sequence[Ask]) -> Iterator[tuple[list[int], list[Passage]]]:
         yield indices, list(passages)
 
 
-def _rank(network: Network, asks: Sequence[Ask], passages: Sequence[Passage], options: Options) -> list[Ranking]:
-    tokenized = zip(passages, network.tokenizer([passage.text for passage in passages]), strict=True)
+def _rank(network: Network, asks: Sequence[Ask], rankings: Sequence[Ranking], passages: Sequence[Passage]) -> None:
+    read, questions = network.tokenizer.with_questions([each.text for each in passages], [ask.question for ask in asks])
+    tokenized = zip(passages, read, strict=True)
     texts = {passage: WindowedText(tokens, network.windowing, passage) for passage, tokens in tokenized}
-    rankings = [Ranking(network.calibration, options, ask.odds) for ask in asks]
-    questions = network.tokenizer.questions([ask.question for ask in asks])
     tasks: list[Task] = []
     for ask, ranking, question in zip(asks, rankings, questions, strict=True):
         for source, passage in enumerate(ask.passages):
-            text, prior = texts[passage], 0.0 if ask.priors is None else ask.priors[source]
+            text = texts[passage]
             for window, own_prior in zip(text.windows, text.priors(question), strict=True):
-                given = prior.at(passage, window.tokens.starts) if isinstance(prior, Steps) else prior
-                tasks.append((Reading(ranking, window, given + own_prior, source), question))
+                prior = _prior(ask.priors, source, passage, window.tokens.starts) + own_prior
+                end_prior = _prior(ask.end_priors, source, passage, window.tokens.ends - 1)
+                tasks.append((Reading(ranking, window, prior, source, end_prior), question))
         if len(tasks) >= _TASKS_AT_ONCE:
             _read(network, tasks)
             tasks = []
     _read(network, tasks)
-    return rankings
+
+
+def _prior(priors: Sequence[float | Steps] | None, source: int, passage: Passage, places: NDArray) -> float | NDArray:
+    prior = priors[source] if priors else 0.0
+    return prior.at(passage, places) if isinstance(prior, Steps) else prior
 
 
 def _read(network: Network, tasks: list[Task]) -> None:

@@ -19,7 +19,7 @@ from mc_reader.text.features import padded
 from mc_reader.text.windows import Window
 
 _TIE_BREAK = 2e-6
-_LEAST_DOUBT = 0.25
+_LEAST_DOUBT = 0.3
 """On retrieved text, "no answer" needs this probability, and more than the best answer's."""
 _ODDS_WITHOUT_NULL = 9.0
 """Stands in for a network that cannot say "no answer": what the shipped one typically gives to retrieved text."""
@@ -59,6 +59,8 @@ class Ranking:
         self.calibration, self.options, self.odds = calibration, options or Options(), odds
         self.spans: list[Candidate] = []
         self.log_mass = -math.inf
+        self.scored: list[Scored] | None = None
+        """If this is made a list, it gets each window's scores."""
 
     def add(self, spans: list[Candidate], mass: float) -> None:
         self.spans = sorted(self.spans + spans)
@@ -136,6 +138,17 @@ class Reading(NamedTuple):
     prior: float | NDArray = 0.0
     """One for the window, or one for each token at which a span may start."""
     source: int = 0
+    end_prior: float | NDArray = 0.0
+
+
+class Scored(NamedTuple):
+    """The arrays of `decoding` for one window, priors included."""
+
+    source: int
+    window: Window
+    start: NDArray
+    end: NDArray
+    parts: NDArray
 
 
 def rank(readings: Sequence[Reading], start: NDArray, end: NDArray) -> None:
@@ -146,15 +159,18 @@ def rank(readings: Sequence[Reading], start: NDArray, end: NDArray) -> None:
     length, shared = start.shape[1], readings[0].ranking
     # Repeated text gives equal scores. The earlier place wins, and not the rounding errors of one batch's shape.
     start, end = (scores - _TIE_BREAK * np.arange(length) for scores in (start, end))
-    priors = np.zeros(start.shape)
-    for row, reading in zip(priors, readings, strict=True):
-        row[: len(reading.window.tokens)] = reading.prior
-    start = np.where(padded([reading.window.may_start for reading in readings], length, bool), start + priors, -np.inf)
+    for row, reading in enumerate(readings):
+        start[row, : len(reading.window.tokens)] += reading.prior
+        end[row, : len(reading.window.tokens)] += reading.end_prior
+    start = np.where(padded([reading.window.may_start for reading in readings], length, bool), start, -np.inf)
     end = np.where(padded([reading.window.may_end for reading in readings], length, bool), end, -np.inf)
     parts = padded([reading.window.parts for reading in readings], length)
     masses = log_mass(start / shared.calibration.temperature, end / shared.calibration.temperature, parts)
-    for reading, spans, mass in zip(readings, _spans(readings, start, end, parts), masses.tolist(), strict=True):
-        reading.ranking.add(spans, mass)
+    for row, (reading, spans) in enumerate(zip(readings, _spans(readings, start, end, parts), strict=True)):
+        reading.ranking.add(spans, float(masses[row]))
+        if reading.ranking.scored is not None:
+            own = (each[row, : len(reading.window.tokens)] for each in (start, end, parts))
+            reading.ranking.scored.append(Scored(reading.source, reading.window, *own))
 
 
 def _spans(readings: Sequence[Reading], start: NDArray, end: NDArray, parts: NDArray) -> list[list[Candidate]]:
@@ -177,7 +193,7 @@ def _spans(readings: Sequence[Reading], start: NDArray, end: NDArray, parts: NDA
         start, end, parts, firsts, lasts = (each[going] for each in (start, end, parts, firsts, lasts))
         credits = credit(start, end, parts, firsts, lasts, temperature).tolist()
         for row, score, first, last, factor in zip(rows, scores[going].tolist(), firsts, lasts, credits, strict=True):
-            _, window, _, source = readings[row]
+            window, source = readings[row].window, readings[row].source
             begin, stop = window.characters(first, last)
             if text := window.tokens.text[begin:stop]:
                 found[row].append(Candidate(-score, source, begin, stop, text, factor))

@@ -44,7 +44,7 @@ def sentence_numbers(passages: Sequence[Tokens], length: int | None = None) -> N
 
 def _is_skimmed(task: Task) -> bool:
     """Only prose is: a table or list is not like what the skimmer learnt on, and retrieval has chosen its sentences."""
-    ranking, window, _, _ = task[0]
+    ranking, window = task[0].ranking, task[0].window
     return window.passage is None and ranking.odds is None and len(window.tokens) >= _SHORTEST
 
 

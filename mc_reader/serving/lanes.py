@@ -37,7 +37,7 @@ LANES = (
     Lane(width=1, body_bytes=2**22, seconds=20, megabytes=270, niceness=6),
     Lane(width=1, body_bytes=MAX_BODY_BYTES, seconds=600, megabytes=400, niceness=10),
 )
-MEGABYTES_IN_ALL = 700
+MEGABYTES_IN_ALL = 620
 """Past this, idle workers that are not lean are ended, and then the jobs of the middle lanes are put off."""
 _LEAN_MEGABYTES = 180
 _KEPT_MEGABYTES = 230

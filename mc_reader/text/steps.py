@@ -1,4 +1,4 @@
-"""A number that changes from sentence to sentence."""
+"""A number that changes along a text, such as from sentence to sentence."""
 
 import math
 from bisect import bisect_left, bisect_right

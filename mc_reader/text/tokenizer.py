@@ -48,7 +48,12 @@ class Tokenizer:
         return [_join(text, part) for text, part in zip(texts, parts, strict=True)]
 
     def questions(self, texts: Sequence[str]) -> list[Tokens]:
-        return self([standard_form(text) for text in texts])
+        return self.with_questions((), texts)[1]
+
+    def with_questions(self, texts: Sequence[str], questions: Sequence[str]) -> tuple[list[Tokens], list[Tokens]]:
+        """In one go, as a call costs as much as a paragraph."""
+        tokens = self([*texts, *map(standard_form, questions)])
+        return tokens[: len(texts)], tokens[len(texts) :]
 
     def _columns(self, blocks: list[tuple[int, int, str]]) -> Iterator[tuple]:
         texts = [text for _, _, text in blocks]

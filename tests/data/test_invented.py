@@ -1,5 +1,6 @@
 """The invented training documents."""
 
+import re
 from itertools import islice
 
 from benchmarks.inputs import write_squad
@@ -25,3 +26,19 @@ def test_every_wording_has_its_thing_and_every_sentence_one_value():
     for each in (each for subject in SUBJECTS for each in subject.properties):
         assert all(question.count("%") == 1 and "@" not in question for question in each.questions), each
         assert all(sentence.count("%") == sentence.count("@") == 1 for sentence in each.sentences), each
+
+
+def test_a_column_name_is_marked_in_the_row_that_has_the_value():
+    named = [
+        (each, found[1])
+        for each in islice(examples(3), 600)
+        if each.answers
+        and (
+            found := re.match(
+                r"the .+? of .+? is (.+?)(?:, the |\.?\n|\.?$)", each.passage[each.answers[0].start - 4 :]
+            )
+        )
+        and found[0].startswith(f"the {each.answers[0].text} of")
+    ]
+    assert len(named) > 5
+    assert all(cell.lower() in each.question.lower() for each, cell in named)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mc_reader.reading.decoding import best_spans, log_mass, without
+from mc_reader.reading.decoding import best_spans, boundary_masses, log_mass, without
 from mc_reader.reading.ranking import Calibration, Ranking, Reading, rank
 from mc_reader.text.tokenizer import Tokenizer
 from mc_reader.text.windows import Window
@@ -41,6 +41,14 @@ def test_taking_a_span_leaves_just_those_that_do_not_overlap_it(row, first, more
 @given(rows())
 def test_the_mass_sums_all_spans(row):
     assert math.exp(log_mass(*row)[0]) == pytest.approx(sum(math.exp(span[0]) for span in brute_force(*row)))
+
+
+@given(rows())
+def test_a_boundary_has_the_mass_of_the_spans_that_start_or_end_there(row):
+    spans, places = brute_force(*row), range(row[0].shape[1])
+    for side, masses in enumerate(boundary_masses(*(each[0] for each in row)), 1):
+        expected = [sum(math.exp(span[0]) for span in spans if span[side] == place) for place in places]
+        assert np.exp(masses).tolist() == pytest.approx(expected)
 
 
 def test_full_stops_do_not_add_up_to_an_answer():

@@ -55,11 +55,27 @@ def test_the_checker_reads_only_the_likely_sentences_and_its_answer_is_placed_in
     asks = [
         Ask(question="Who built the mill?", passages=[Passage.whole("Trout like cold water."), Passage.whole(MILL)])
     ]
-    ((found,),) = reader.read(asks, Options(always_answer=True))
+    ((found,),) = reader.read(asks, Options(min_score=0.0))
     assert [tokens.text for tokens in read] == ["Zoë Fenn built the mill in 1821. "]
     assert found.source == 1 and found.text == MILL[found.start : found.end] and found.text in read[0].text
     assert reader.read(asks, Options(accurate=False))[0][0].text == "Zoë Fenn" and len(read) == 1
+    assert reader.read(asks, Options(always_answer=True))[0][0].text == "Zoë Fenn" and len(read) == 1
     assert pickle.loads(pickle.dumps(reader)).accurate
+
+
+@pytest.mark.parametrize(("lead", "expected"), [(0, "Zoë Fenn"), (1, "Zoë Fenn"), (5, "1821")])
+def test_the_small_reader_decides_unless_the_checker_is_sure_of_another_span(model, monkeypatch, lead, expected):
+    reader = Reader.load(model, accurate=True)
+
+    def score(passages, rows, questions, alone):
+        (tokens,) = passages
+        year = tokens.text.index("1821")
+        return lead * (tokens.starts == year)[None], lead * (tokens.ends == year + 4)[None]
+
+    monkeypatch.setattr(reader.checker, "encode", lambda passages, alone: passages)
+    monkeypatch.setattr(reader.checker, "score", score)
+    result = reader.answer("Who built the mill?", f"# Mills\n\n{MILL}", min_score=0.0)
+    assert result["answer"] == expected
 
 
 def test_a_converted_folder_can_be_copied_and_needs_no_torch(model, tmp_path):
