@@ -78,18 +78,26 @@ class Ranking:
         """
         if not self.spans:
             return [(Candidate(0.0), 1.0)]
-        (spans, shares), options, null_score = self._shares(), self.options, self.calibration.null_score
-        if self.odds is None:
-            none = 0.0 if null_score is None else math.exp(-np.logaddexp(0, self._reading_odds()))
-            scores = [(1 - none) * share for share in shares]
-            declines = null_score is not None and null_score > -self.spans[0].cost
-        else:
-            none, scores = probabilities(self.calibration.kind, self._evidence(shares[0]), shares)
-            declines = none > max(_LEAST_DOUBT, scores[0])
+        (spans, shares), options = self._shares(), self.options
+        none, scores, declines = self._judged(shares)
         answers = list(zip(spans, scores, strict=True))
         if not options.always_answer and (declines if options.min_score is None else scores[0] < options.min_score):
             answers.insert(0, (Candidate(0.0, spans[0].source), none))
         return answers[: options.top_k]
+
+    def declines(self) -> bool:
+        """By the reader's own threshold, whatever the options."""
+        return not self.spans or self._judged(self._shares()[1])[2]
+
+    def _judged(self, shares: list[float]) -> tuple[float, list[float], bool]:
+        """The probabilities of "no answer" and of each answer, and whether to decline."""
+        if self.odds is not None:
+            none, scores = probabilities(self.calibration.kind, self._evidence(shares[0]), shares)
+            return none, scores, none > max(_LEAST_DOUBT, scores[0])
+        if (null_score := self.calibration.null_score) is None:
+            return 0.0, shares, False
+        none = math.exp(-np.logaddexp(0, self._reading_odds()))
+        return none, [(1 - none) * share for share in shares], null_score > -self.spans[0].cost
 
     def evidence(self) -> Evidence:
         return self._evidence(self._shares()[1][0])

@@ -63,7 +63,7 @@ def test_the_checker_reads_only_the_likely_sentences_and_its_answer_is_placed_in
     assert pickle.loads(pickle.dumps(reader)).accurate
 
 
-@pytest.mark.parametrize(("lead", "expected"), [(0, "Zoë Fenn"), (1, "Zoë Fenn"), (5, "1821")])
+@pytest.mark.parametrize(("lead", "expected"), [(0, "Zoë Fenn"), (1, "Zoë Fenn"), (7, "1821")])
 def test_the_small_reader_decides_unless_the_checker_is_sure_of_another_span(model, monkeypatch, lead, expected):
     reader = Reader.load(model, accurate=True)
 
@@ -76,6 +76,22 @@ def test_the_small_reader_decides_unless_the_checker_is_sure_of_another_span(mod
     monkeypatch.setattr(reader.checker, "score", score)
     result = reader.answer("Who built the mill?", f"# Mills\n\n{MILL}", min_score=0.0)
     assert result["answer"] == expected
+
+
+@pytest.mark.parametrize(("needed", "expected"), [("Carts", "Zoë Fenn"), ("Trout", "")])
+def test_a_sentence_that_only_the_checker_declines_is_read_again_with_its_context(model, monkeypatch, needed, expected):
+    reader, read = Reader.load(model, accurate=True), []
+
+    def score(passages, rows, questions, alone):
+        (tokens,) = passages
+        return [np.full((1, len(tokens)), 0.0 if needed in tokens.text else -9.0)] * 2
+
+    monkeypatch.setattr(reader.checker, "encode", lambda passages, alone: read.extend(passages) or passages)
+    monkeypatch.setattr(reader.checker, "score", score)
+    assert reader.answer("Who built the mill?", MILL)["answer"] == expected
+    assert [tokens.text for tokens in read] == ["Zoë Fenn built the mill in 1821. ", MILL]
+    assert reader.answer("Which planet has the most moons?", MILL)["answer"] == ""
+    assert len(read) == 3
 
 
 def test_a_converted_folder_can_be_copied_and_needs_no_torch(model, tmp_path):
