@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from mc_reader import Reader
 from mc_reader.datasets.dataset import read_dataset
 from tests.runs import BIN, CASES, json_lines
 
@@ -76,8 +77,9 @@ def test_any_data_set_can_be_the_input(name, mc_reader):
     results = json_lines(mc_reader("answer", "--input", CASES / "datasets" / name))
     examples = read_dataset(CASES / "datasets" / name).examples
     assert [result["id"] for result in results] == [example.id for example in examples]
-    for result, example in zip(results, examples, strict=True):
-        assert any(answer.text in result["answer"] for answer in example.answers)
+    expected = Reader.load().answer_batch([{"question": each.question, "passage": each.passage} for each in examples])
+    assert [result["answer"] for result in results] == [each["answer"] for each in expected]
+    assert all(result["answer"] for result in results)
         assert result["answer"] == example.passage[result["start"] : result["end"]]
 
 
