@@ -79,8 +79,8 @@ def test_any_data_set_can_be_the_input(name, mc_reader):
     assert [result["id"] for result in results] == [example.id for example in examples]
     expected = Reader.load().answer_batch([{"question": each.question, "passage": each.passage} for each in examples])
     assert [result["answer"] for result in results] == [each["answer"] for each in expected]
-    assert all(result["answer"] for result in results)
-        assert result["answer"] == example.passage[result["start"] : result["end"]]
+    for result, example in zip(results, examples, strict=True):
+        assert "" != result["answer"] == example.passage[result["start"] : result["end"]]
 
 
 @pytest.mark.parametrize(
