@@ -12,6 +12,7 @@ DOCS = Path(__file__).parent
 RESULTS = DOCS.parent / "results"
 PAPERS = {
     "cnn_bidaf": "F1 below 51.0",
+    "cnn_bidaf_dropout": "F1 below 51.0",
     "cnn_bidaf_long": "F1 below 51.0",
     "cnn_bidaf_paper_recipe": "F1 below 51.0",
     "gru_baseline": "44.0 / 34.7",
@@ -23,6 +24,7 @@ PAPERS = {
 ORDER = [
     "unchanged",
     "cnn_bidaf",
+    "cnn_bidaf_dropout",
     "cnn_bidaf_long",
     "cnn_bidaf_paper_recipe",
     "cnn_lstm_bidaf",
