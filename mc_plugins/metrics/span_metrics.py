@@ -16,7 +16,8 @@ from torch import Tensor
 from mc_plugins.data.rows import Row
 from mc_plugins.metrics.outcome import METRICS, Outcome
 from mc_reader.reading.options import Options
-from mc_reader.reading.ranking import Calibration, Ranking, Reading, rank
+from mc_reader.reading.ranking import Calibration, Ranking
+from mc_reader.reading.window_spans import Reading, rank
 
 _BATCHES_BEFORE_SCORING = 256
 FILE_F1, FILE_QUESTIONS = "f1_of_", "questions_of_"

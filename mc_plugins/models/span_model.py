@@ -14,7 +14,8 @@ from torch import Tensor
 from mc_plugins.data.rows import NO_ANSWER, UNLABELLED, Row
 from mc_plugins.metrics.span_metrics import SpanMetrics
 from mc_plugins.modules.span_objectives import IndependentObjective, SpanObjective
-from mc_reader.reading.ranking import Calibration, Ranking, Reading, rank
+from mc_reader.reading.ranking import Calibration, Ranking
+from mc_reader.reading.window_spans import Reading, rank
 
 FORMAT_VERSION = 1
 

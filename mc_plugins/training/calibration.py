@@ -12,7 +12,8 @@ from mc_plugins.data.rows import Row
 from mc_plugins.metrics.outcome import Outcome
 from mc_plugins.training.trainer import Scores
 from mc_reader.datasets.squad_scores import score_example
-from mc_reader.reading.ranking import Calibration, Ranking, Reading, rank
+from mc_reader.reading.ranking import Calibration, Ranking
+from mc_reader.reading.window_spans import Reading, rank
 
 MIN_QUESTIONS = 30
 """With fewer, a fit would be worse than the calibration that the model already has."""

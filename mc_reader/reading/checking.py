@@ -30,18 +30,18 @@ def read_checked(quick: Network, checker: Network, asks: Sequence[Ask], options:
     firsts = first_opinions(quick, asks, options)
     found = [found_in(ranking, ask)[:1] for ask, ranking in zip(asks, firsts, strict=True)]
 
-    def check(indices: list[int], context: tuple[int, int]) -> list[int]:
-        """Gives those that the checker declines."""
+    def check(indices: list[int], context: tuple[int, int]) -> dict[int, Ranking]:
         narrow = [narrowed(asks[index], firsts[index], options.top_k, context) for index in indices]
         rankings = rank_with(checker, [ask for ask, _ in narrow], options)
         for index, (ask, sources), ranking in zip(indices, narrow, rankings, strict=True):
             found[index] = [replace(each, source=sources[each.source]) for each in found_in(ranking, ask)]
-        return [index for index, ranking in zip(indices, rankings, strict=True) if ranking.declines()]
+        return dict(zip(indices, rankings, strict=True))
 
     sure = _SURE if options.always_answer and options.top_k == 1 else math.inf
-    declined = check([index for index, (best,) in enumerate(found) if best.text and best.score < sure], (0, 0))
+    checked = check([index for index, (best,) in enumerate(found) if best.text and best.score < sure], (0, 0))
     if not options.always_answer:  # Retrieved sentences have no context to add.
-        check([index for index in declined if asks[index].odds is None and not firsts[index].declines()], _CONTEXT)
+        declined = (index for index, ranking in checked.items() if asks[index].odds is None and ranking.declines())
+        check([index for index in declined if not firsts[index].declines()], _CONTEXT)
     return found
 
 

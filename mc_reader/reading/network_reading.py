@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 from mc_reader.reading.asks import Ask, Found
 from mc_reader.reading.network import Network
 from mc_reader.reading.options import Options
-from mc_reader.reading.ranking import Candidate, Ranking, Reading
+from mc_reader.reading.ranking import Candidate, Ranking
 from mc_reader.reading.scheduling import Task, read_all
+from mc_reader.reading.window_spans import Reading
 from mc_reader.text.passage import Passage
 from mc_reader.text.steps import Steps
 from mc_reader.text.windowed_text import WindowedText
@@ -28,9 +29,7 @@ def found_in(ranking: Ranking, ask: Ask) -> list[Found]:
 
 def rank_with(network: Network, asks: Sequence[Ask], options: Options, keep_scores: bool = False) -> list[Ranking]:
     """Equal passages are tokenized and encoded once."""
-    rankings = [Ranking(network.calibration, options, ask.odds) for ask in asks]
-    for ranking in rankings if keep_scores else ():
-        ranking.scored = []
+    rankings = [Ranking(network.calibration, options, ask.odds, keep_scores) for ask in asks]
     for indices, passages in _portions(asks):
         _rank(network, [asks[index] for index in indices], [rankings[index] for index in indices], passages)
     return rankings

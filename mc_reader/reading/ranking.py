@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from operator import mul
@@ -12,13 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mc_reader.reading.confidence import Evidence, probabilities
-from mc_reader.reading.decoding import best_spans, log_mass, without
 from mc_reader.reading.options import Options
-from mc_reader.reading.partial_credit import credit
-from mc_reader.text.features import padded
 from mc_reader.text.windows import Window
 
-_TIE_BREAK = 2e-6
 _LEAST_DOUBT = 0.3
 """On retrieved text, "no answer" needs this probability, and more than the best answer's."""
 _ODDS_WITHOUT_NULL = 9.0
@@ -51,16 +46,27 @@ class Candidate(NamedTuple):
     """Its probability grows by this factor from the spans that overlap it."""
 
 
+class Scored(NamedTuple):
+    """The arrays of `decoding` for one window, priors included."""
+
+    source: int
+    window: Window
+    start: NDArray
+    end: NDArray
+    parts: NDArray
+
+
 class Ranking:
     """The spans that can matter to a question's answers, best first, and the mass of all its spans."""
 
-    def __init__(self, calibration: Calibration, options: Options | None = None, odds: float | None = None) -> None:
-        """`odds` are those of `Ask`."""
+    def __init__(
+        self, calibration: Calibration, options: Options | None = None, odds: float | None = None, keep: bool = False
+    ) -> None:
+        """`odds` are those of `Ask`. With `keep`, `scored` gets each window's scores."""
         self.calibration, self.options, self.odds = calibration, options or Options(), odds
         self.spans: list[Candidate] = []
         self.log_mass = -math.inf
-        self.scored: list[Scored] | None = None
-        """If this is made a list, it gets each window's scores."""
+        self.scored: list[Scored] | None = [] if keep else None
 
     def add(self, spans: list[Candidate], mass: float) -> None:
         self.spans = sorted(self.spans + spans)
@@ -128,7 +134,7 @@ class Ranking:
             key, adds = " ".join(span.text.casefold().split()), self.matters(-span.cost, -math.inf)
             if not adds and len(places) >= self.options.top_k:
                 break
-            if places and _is_punctuation(key):
+            if places and is_punctuation(key):
                 continue
             if not any(span.start < other.end and other.start < span.end for other in taken[span.source]):
                 taken[span.source].append(span)
@@ -138,78 +144,6 @@ class Ranking:
         return list(places.values())
 
 
-class Reading(NamedTuple):
-    """One window that is read for one question."""
-
-    ranking: Ranking
-    window: Window
-    prior: float | NDArray = 0.0
-    """One for the window, or one for each token at which a span may start."""
-    source: int = 0
-    end_prior: float | NDArray = 0.0
-
-
-class Scored(NamedTuple):
-    """The arrays of `decoding` for one window, priors included."""
-
-    source: int
-    window: Window
-    start: NDArray
-    end: NDArray
-    parts: NDArray
-
-
-def rank(readings: Sequence[Reading], start: NDArray, end: NDArray) -> None:
-    """Adds the spans of a batch, given as (readings, length) scores, to their questions' rankings.
-
-    The rankings have one calibration and one set of options.
-    """
-    length, shared = start.shape[1], readings[0].ranking
-    # Repeated text gives equal scores. The earlier place wins, and not the rounding errors of one batch's shape.
-    start, end = (scores - _TIE_BREAK * np.arange(length) for scores in (start, end))
-    for row, reading in enumerate(readings):
-        start[row, : len(reading.window.tokens)] += reading.prior
-        end[row, : len(reading.window.tokens)] += reading.end_prior
-    start = np.where(padded([reading.window.may_start for reading in readings], length, bool), start, -np.inf)
-    end = np.where(padded([reading.window.may_end for reading in readings], length, bool), end, -np.inf)
-    parts = padded([reading.window.parts for reading in readings], length)
-    masses = log_mass(start / shared.calibration.temperature, end / shared.calibration.temperature, parts)
-    for row, (reading, spans) in enumerate(zip(readings, _spans(readings, start, end, parts), strict=True)):
-        reading.ranking.add(spans, float(masses[row]))
-        if reading.ranking.scored is not None:
-            own = (each[row, : len(reading.window.tokens)] for each in (start, end, parts))
-            reading.ranking.scored.append(Scored(reading.source, reading.window, *own))
-
-
-def _spans(readings: Sequence[Reading], start: NDArray, end: NDArray, parts: NDArray) -> list[list[Candidate]]:
-    """Each window's best span, then the best that does not overlap it, and so on while they matter."""
-    options, temperature = readings[0].ranking.options, readings[0].ranking.calibration.temperature
-    found: list[list[Candidate]] = [[] for _ in readings]
-    texts: list[set[str]] = [set() for _ in readings]
-    rows = list(range(len(readings)))
-    while True:
-        scores, firsts, lasts = best_spans(start, end, parts, options.max_tokens)
-        going = [
-            place
-            for place, (row, score) in enumerate(zip(rows, scores.tolist(), strict=True))
-            if score > -math.inf
-            and (len(texts[row]) < options.top_k or readings[row].ranking.matters(score, -found[row][0].cost))
-        ]
-        if not going:
-            return found
-        rows = [rows[place] for place in going]
-        start, end, parts, firsts, lasts = (each[going] for each in (start, end, parts, firsts, lasts))
-        credits = credit(start, end, parts, firsts, lasts, temperature).tolist()
-        for row, score, first, last, factor in zip(rows, scores[going].tolist(), firsts, lasts, credits, strict=True):
-            window, source = readings[row].window, readings[row].source
-            begin, stop = window.characters(first, last)
-            if text := window.tokens.text[begin:stop]:
-                found[row].append(Candidate(-score, source, begin, stop, text, factor))
-                if not (texts[row] and _is_punctuation(text)):
-                    texts[row].add(text.casefold())
-        start, end, parts = without(start, end, parts, firsts, lasts)
-
-
-def _is_punctuation(text: str) -> bool:
+def is_punctuation(text: str) -> bool:
     """Such as the full stop that is left over beside an answer. It is no further answer."""
     return not text.strip(".,;:!? \n")

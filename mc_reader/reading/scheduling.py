@@ -7,7 +7,7 @@ from functools import partial
 from threading import Lock
 
 from mc_reader.reading.network import Network
-from mc_reader.reading.ranking import Reading, rank
+from mc_reader.reading.window_spans import Reading, rank
 from mc_reader.text.tokens import Tokens
 from mc_reader.text.windows import Window
 

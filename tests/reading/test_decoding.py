@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mc_reader.reading.decoding import best_spans, boundary_masses, log_mass, without
-from mc_reader.reading.ranking import Calibration, Ranking, Reading, rank
+from mc_reader.reading.ranking import Calibration, Ranking
+from mc_reader.reading.window_spans import Reading, rank
 from mc_reader.text.tokenizer import Tokenizer
 from mc_reader.text.windows import Window
 
