@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 class BatchPlan:
     """Batches of units that have about one length. A unit has `rows` rows, which stay together.
 
-    Units with the same number in `families` tend to share a batch. The number of batches is the same in every pass,
-    and a multiple of `workers`. Where a `count` is given, a few batches are joined or halved to make it that.
+    Units with the same number in `families` tend to share a batch, as do those with equal `question_lengths`, if given.
+    The number of batches is the same in every pass, and a multiple of `workers`. Where a `count` is given, a few
+    batches are joined or halved to make it that.
     """
 
     def __init__(
@@ -24,7 +25,9 @@ class BatchPlan:
         seed: int | None,
         workers: int = 1,
         count: int | None = None,
+        question_lengths: Sequence[int] | None = None,
     ) -> None:
+        self._question_lengths = np.array(question_lengths or [0] * len(lengths))
         self._lengths, self._families, self._seed = np.array(lengths), np.array(families), seed
         sizes = _cut([(lengths[unit], rows[unit]) for unit in self._order(0)], batch_size, max_tokens)
         while count and len(sizes) > count:
@@ -54,7 +57,7 @@ class BatchPlan:
         ties = self._families
         if self._seed is not None:
             ties = np.random.default_rng([self._seed, data_pass, 0]).permutation(ties.max() + 1)[ties]
-        return np.lexsort((ties, -self._lengths))
+        return np.lexsort((ties, self._question_lengths, -self._lengths))
 
 
 def _cut(units: list[tuple[int, int]], batch_size: int, max_tokens: int) -> list[int]:

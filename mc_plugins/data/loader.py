@@ -76,7 +76,9 @@ class BucketedLoader(DataLoader):
             raise InputError(f"{data_path}: no questions were read")
         processes = shuffle * (default_processes() if num_workers is None else num_workers)
         questions = sum(file.in_a_pass for file in corpus.files)
-        self._parts = max(questions // max(_QUESTIONS_IN_A_PART, 16 * batch_size), 1) if processes else 1
+        # Only the parts that a run gets to are drawn. Data that never varies is better drawn whole, and kept.
+        in_parts = processes or (shuffle and reader.drawing.varies(corpus))
+        self._parts = max(questions // max(_QUESTIONS_IN_A_PART, 16 * batch_size), 1) if in_parts else 1
         self._processes, self._teacher = processes * (self._parts > 1), reader.teacher
 
         def passes(drawing: Drawing) -> Passes:

@@ -68,5 +68,6 @@ class Passes:
             [len(unit) for unit in units],
             families if self._by_passage else range(len(families)),
             count=count,
+            question_lengths=None if self._by_passage else [padded_length(len(unit[0]["question"])) for unit in units],
         )
         self._units, self._drawn = units, data_pass

@@ -21,6 +21,9 @@ from mc_plugins.training.cross_validation import cross_validate, figures
 from mc_plugins.training.record import write_record
 from mc_plugins.training.trainer import ReaderTrainer, Scores
 from mc_reader.datasets.scoreboard import table
+from mc_reader.text.features import FEATURES
+
+_ARRAY_INDEXERS = [f"mc_{feature}" for feature in FEATURES]
 
 
 @TrainModel.register("mc_run", constructor="from_partial_objects")
@@ -55,6 +58,8 @@ class ReaderRun(TrainModel):
         if cost is not None and not (type(cost) is float and 0 < cost < 1):
             raise ConfigurationError(f"no_answer_cost must be above 0 and below 1, not {cost!r}")
         config = params.duplicate().as_dict(quiet=True)
+        if _needs_no_vocabulary(config):
+            params["datasets_for_vocab_creation"] = []
         run = super().from_params(params, *args, **extras)
         run._folds, run._no_answer_cost, run._config = folds, cost, config
         return run
@@ -139,6 +144,15 @@ def _check_embedders(config: dict[str, Any]) -> None:
                         "the embedder 'embedding' needs the indexer 'single_id' in place of 'mc_words'. "
                         f"Set token_indexers.{name} in both dataset readers."
                     )
+
+
+def _needs_no_vocabulary(config: dict[str, Any]) -> bool:
+    """Our own indexers count nothing, so a pass over all the data to build it would be wasted."""
+    match config:
+        case {"dataset_reader": {"type": "mc_squad", "token_indexers": dict(indexers)}}:
+            names = [each.get("type") if isinstance(each, dict) else each for each in indexers.values()]
+            return all(name in _ARRAY_INDEXERS for name in names)
+    return False
 
 
 def _share_cores() -> None:

@@ -1,7 +1,8 @@
-"""Batches that other processes make."""
+"""Batches that are made a part of the data at a time, and in other processes."""
 
 import multiprocessing
 from collections import Counter
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -56,12 +57,20 @@ def test_batches_depend_neither_on_the_number_of_processes_nor_on_where_a_run_wa
     drawn = {"excerpt_size": 20, "distractor_share": 0.3, "variant_share": 0.3}
     one, three = loader(1, **drawn), loader(3, **drawn)
     first, second = contents(one), contents(one)
-    assert contents(three) == first != second
+    assert contents(three) == contents(loader(0, **drawn)) == first != second
     three.seek(1, 21)
     assert contents(three) == second[21:]
     next(iter(one))  # An iteration that is given up leaves nothing behind for the next.
     one.seek(0, 0)
     assert contents(one) == first
+
+
+def test_a_run_draws_only_the_parts_that_it_trains_on(tmp_path, monkeypatch):
+    units = Mock(wraps=loader_module._units)
+    monkeypatch.setattr(loader_module, "_units", units)
+    changes = {"data_loader.batch_size": 2, "data_loader.max_batches": 3, "data_loader.phases": []}
+    runs.train("quick_cnn", tmp_path / "run", changes | {"dataset_reader.max_instances": QUESTIONS})
+    assert [call.args[-2:] for call in units.call_args_list if call.args[-3]] == [(3, 0)]
 
 
 def test_the_processes_end_with_their_loader():

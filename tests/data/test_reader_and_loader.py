@@ -155,3 +155,11 @@ def test_a_plan_has_each_unit_once_within_its_limits(lengths, batch_size, worker
     assert sorted(unit for batch in batches for unit in batch) == list(range(len(lengths)))
     assert len(batches) % workers == 0
     assert all(len(batch) <= batch_size and len(batch) * max(lengths[u] for u in batch) <= 200 for batch in batches)
+
+
+def test_among_passages_of_one_length_questions_of_one_length_share_a_batch():
+    asked = [8, 16, 24] * 8
+    batches = BatchPlan([40] * 24, [1] * 24, range(24), 4, 1000, 0, question_lengths=asked).batches(1)
+    assert sorted([asked[unit] for unit in batch] for batch in batches) == [
+        [size] * 4 for size in (8, 8, 16, 16, 24, 24)
+    ]
