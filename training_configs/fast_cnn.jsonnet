@@ -1,8 +1,8 @@
 // quick_cnn's parts in a deeper network, which learns a transformer reader's scores and states. See also shipped/.
 local layers = import 'lib/layers.libsonnet';
 
-(import 'quick_cnn.jsonnet') {
-  recipe+:: { epochs: 8, batch_size: 96, lr: 6e-3, matrix_lr: 0.015, weight_decay: 0.02 },
+(import 'lib/pieces.libsonnet') {
+  recipe+:: { epochs: 8, batch_size: 96, lr: 6e-3, matrix_lr: 0.015 },
   width:: 128,
   pieces:: 'sentence-transformers/all-MiniLM-L6-v2',
   dataset_reader+: {
@@ -18,5 +18,5 @@ local layers = import 'lib/layers.libsonnet';
     modeling_layer: layers.chain(block(1)),
     distillation: {},
   },
-  data_loader+: { max_batches: null, short_epochs: $.recipe.epochs - 2 },
+  data_loader+: { short_epochs: $.recipe.epochs - 2 },
 }

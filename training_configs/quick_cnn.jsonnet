@@ -1,34 +1,20 @@
 // A convolutional reader on a frozen word-piece table, for the most F1 from a few minutes of CPU time.
-local base = import 'lib/base.libsonnet';
 local layers = import 'lib/layers.libsonnet';
 
-base {
-  recipe+:: { epochs: 2, batch_size: 64, lr: 1e-2, matrix_lr: 0.025, weight_decay: 0.02 },
-  width:: 96,
-  // The shipped reader has MiniLM's tokenizer and table, which no training changes, so nothing is downloaded.
-  pieces:: 'MC_READER',
-  text+:: {
-    word_pieces: $.pieces,
-    token_indexers: { tokens: 'mc_pieces', word_shapes: 'mc_shapes' },
-    lexical_weight: 0.5,
-  },
-  dataset_reader+: { distractor_share: 0.05, unrelated_share: 0.02, excerpt_size: 72 },
+(import 'lib/pieces.libsonnet') {
+  recipe+:: { epochs: 2, batch_size: 64, lr: 1e-2, matrix_lr: 0.025 },
+  width:: 64,
+  dataset_reader+: { excerpt_size: 64 },
   model+: {
-    local dropout = $.recipe.dropout,
-    text_field_embedder: { token_embedders: {
-      tokens: { type: 'piece_vectors', embedding_dim: 192, pretrained_file: $.pieces },
-      word_shapes: 'word_shapes',
-    } },
-    phrase_layer: layers.chain([layers.projection($.width), layers.convolutions(2, dropout)]),
-    attention: 'matching',
-    modeling_layer: layers.chain([
-      layers.convolutions(2, dropout),
-      { type: 'near_self_attention', dropout: dropout },
-      layers.convolutions(2, dropout),
-    ]),
-    span_head: 'pointwise',
-    objective: 'joint',
+    local convolutions(count) = layers.convolutions(count, $.recipe.dropout),
+    local self_attention = { type: 'near_self_attention', dropout: $.recipe.dropout },
+    phrase_layer: layers.chain([layers.projection($.width), convolutions(1)]),
+    attention: { type: 'matching', sentence_mark: -1, question_layer: layers.chain([convolutions(1), self_attention]) },
+    modeling_layer: layers.chain([convolutions(2), self_attention, convolutions(2)]),
   },
-  data_loader+: { max_batches: 1050 },
-  trainer+: { optimizer+: { type: 'mc_muon', matrix_lr: $.recipe.matrix_lr }, grad_norm: 1.0 },
+  // The first epoch reads little but the answer's sentence. An epoch is seven eighths of SQuAD.
+  data_loader+: {
+    max_batches: 1150,
+    phases: [{ epochs: 1, settings: { excerpt_size: 32, distractor_share: 0, unrelated_share: 0 } }],
+  },
 }

@@ -248,8 +248,9 @@ def test_near_self_attention():
     assert_rows(layer(batch.states, batch.mask), expected)
 
 
-def test_matching_attention():
-    attention, passages, questions, expected = MatchingAttention(DIM), text(7, 2), text(4, 3), []
+@pytest.mark.parametrize(("mark", "question_layer"), [(None, None), (2, Lazy(Gate))])
+def test_matching_attention(mark, question_layer):
+    attention, passages, questions, expected = MatchingAttention(DIM, mark, question_layer), text(7, 2), text(4, 3), []
     for passage, question in zip(rows(passages), rows(questions), strict=True):
         p, q = passage.ids.tolist(), question.ids.tolist()
 
@@ -261,10 +262,25 @@ def test_matching_attention():
             return torch.tensor([similarity, same, same / p.count(p[i]), left, right])
 
         table = torch.stack([torch.stack([features(i, j) for j in range(len(q))]) for i in range(len(p))])
-        asked = attention.question_norm(question.states + attention.question_features(2 * table.amax(0)))
+        asked = torch.stack([gated(attention.question_layer, x) if question_layer else x for x in question.states])
+        asked = attention.question_norm(asked + attention.question_features(2 * table.amax(0)))
         summary, positions = weighted([attention.pool.weight[0] @ each for each in asked], asked), []
-        for state, vector, own in zip(passage.states, passage.vectors, table, strict=True):
-            state = state + attention.passage_features(2 * own.amax(0))
+
+        def near(i, weight, passage=passage, table=table, asked=asked):
+            marks = (passage.vectors[:, mark] > 0).tolist()
+            sentence = [k for k in range(len(marks)) if not any(marks[min(i, k) + 1 : max(i, k) + 1])]
+            found = sum(weight(k - i) * table[k, :, 0] ** 3 for k in sentence)
+            return weighted([attention.importance.weight[0] @ each for each in asked], found.clamp(max=1))
+
+        for i, (state, vector) in enumerate(zip(passage.states, passage.vectors, strict=True)):
+            own = list(2 * table[i].amax(0))
+            if mark:
+                whole = [near(k, lambda _: 1) for k in range(len(p))]
+                sides = [
+                    near(i, lambda ahead, side=side: (side * ahead > 0) * math.exp(-abs(ahead) / 8)) for side in (-1, 1)
+                ]
+                own += [4 * each for each in (whole[i], whole[i] - max(whole), *sides)]
+            state = state + attention.passage_features(torch.stack(own))
             normed = attention.passage_norm(state)
             pairs = zip(asked, question.vectors, strict=True)
             u = weighted([normed @ attention.key(a) / math.sqrt(DIM) + 4 * cosine(vector, v) for a, v in pairs], asked)

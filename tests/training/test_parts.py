@@ -85,7 +85,9 @@ def test_a_small_holdout_leaves_the_calibration_as_it_is():
 def test_the_best_epoch_is_not_a_short_one(tmp_path, short_epochs, best):
     """Nothing is learnt, so all epochs tie, and the first that may win does."""
     overrides = {"trainer.optimizer.lr": 0, "trainer.optimizer.matrix_lr": 0, "trainer.num_epochs": 3}
-    folder = runs.train("quick_cnn", tmp_path / "run", overrides | {"data_loader.short_epochs": short_epochs})
+    folder = runs.train(
+        "quick_cnn", tmp_path / "run", overrides | {"data_loader.short_epochs": short_epochs, "data_loader.phases": []}
+    )
     assert runs.metrics(folder)["best_epoch"] == best
 
 

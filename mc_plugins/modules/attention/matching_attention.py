@@ -1,15 +1,24 @@
 """Attention that is told which words match."""
 
+from typing import Optional
+
 import torch
+from allennlp.common import Lazy
+from allennlp.common.checks import ConfigurationError
+from allennlp.modules import Seq2SeqEncoder
 from overrides import overrides
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
 from mc_plugins.modules.encoded_text import EncodedText, masked
+from mc_plugins.modules.encoder import build_encoder
 from mc_plugins.modules.passage_filter import cosines
 from mc_plugins.modules.question_attention import QuestionAttention
 
 _FEATURES = 5
+_SENTENCE_FEATURES = 4
+_REACH = 8
+"""In tokens."""
 
 
 @QuestionAttention.register("matching")
@@ -23,11 +32,27 @@ class MatchingAttention(QuestionAttention):
     A word's features are its best cosine to a word of the other text, if above 0; whether it occurs there; that,
     divided by how often the passage has it; and whether it occurs there with its left, or its right, neighbour. As they
     enter here, the phrase layer does not depend on the question.
+
+    `sentence_mark` is the index of a value in the word vectors that is above 0 where a sentence starts: -1 with
+    `word_shapes` as the last embedder. It gives a passage word four features more, on how much of the question is near:
+
+    near_i = sum_j a_j min(1, sum_(k in i's sentence) w_ik relu(cos_kj)^3),  with learnt weights a for the question
+
+    These are near_i for w = 1; that, less the best sentence's; and for w = exp(-|i - k| / 8) on either side of i alone.
+    A `question_layer` first takes the question's states further. That is cheap, as questions are short.
     """
 
-    def __init__(self, input_dim: int) -> None:
+    def __init__(
+        self, input_dim: int, sentence_mark: Optional[int] = None, question_layer: Optional[Lazy[Seq2SeqEncoder]] = None
+    ) -> None:
         super().__init__()
-        self.passage_features, self.question_features = nn.Linear(_FEATURES, input_dim), nn.Linear(_FEATURES, input_dim)
+        self.sentence_mark = sentence_mark
+        self.importance = None if sentence_mark is None else nn.Linear(input_dim, 1, bias=False)
+        self.question_layer = build_encoder(question_layer, input_dim, "question_layer") if question_layer else None
+        if self.question_layer and self.question_layer.get_output_dim() != input_dim:
+            raise ConfigurationError(f"matching: question_layer must give {input_dim} values a token, as it gets")
+        self.passage_features = nn.Linear(_FEATURES + _SENTENCE_FEATURES * bool(self.importance), input_dim)
+        self.question_features = nn.Linear(_FEATURES, input_dim)
         self.passage_norm, self.question_norm = nn.LayerNorm(input_dim), nn.LayerNorm(input_dim)
         self.key, self.pool = nn.Linear(input_dim, input_dim), nn.Linear(input_dim, 1, bias=False)
         self.merge = nn.Linear(3 * input_dim, input_dim)
@@ -40,7 +65,7 @@ class MatchingAttention(QuestionAttention):
     def forward(self, passage: EncodedText, question: EncodedText) -> Tensor:
         states, normed, asked, weights = self._attend(passage, question)
         attended = weights @ asked
-        summary = masked(self.pool(asked).transpose(1, 2), question.mask.unsqueeze(1)).softmax(-1) @ asked
+        summary = _word_weights(self.pool(asked), question.mask) @ asked
         return states + self.merge(torch.cat([attended, normed * attended, normed * summary], dim=-1))
 
     def heat_map(self, passage: EncodedText, question: EncodedText) -> Tensor:
@@ -53,9 +78,33 @@ class MatchingAttention(QuestionAttention):
         pair = same[:, 1:, 1:] * same[:, :-1, :-1]
         rare = same / same.sum(1, keepdim=True).clamp(min=1)
         matches = torch.stack([cosine.relu(), same, rare, pad(pair, (1, 0, 1, 0)), pad(pair, (0, 1, 0, 1))], dim=1)
-        states = passage.states + self.passage_features(2 * matches.amax(3).transpose(1, 2))
-        asked = self.question_norm(question.states + self.question_features(2 * matches.amax(2).transpose(1, 2)))
+        asked = self.question_layer(question.states, question.mask) if self.question_layer else question.states
+        asked = self.question_norm(asked + self.question_features(2 * matches.amax(2).transpose(1, 2)))
+        features = 2 * matches.amax(3).transpose(1, 2)
+        if self.importance:
+            sentences = (passage.vectors[:, :, self.sentence_mark] > 0).long().cumsum(1)
+            importance = _word_weights(self.importance(asked), question.mask).transpose(1, 2)
+            near = _near(matches[:, 0], importance, sentences, passage.mask)
+            features = torch.cat([features, 4 * near], dim=-1)
+        states = passage.states + self.passage_features(features)
         normed = self.passage_norm(states)
         keys = self.key(asked) * self.key.in_features**-0.5
         weights = masked(normed @ keys.transpose(1, 2) + 4 * cosine, question.mask.unsqueeze(1)).softmax(-1)
         return states, normed, asked, weights
+
+
+def _near(likeness: Tensor, importance: Tensor, sentences: Tensor, mask: Tensor) -> Tensor:
+    """(batch, length, question_length), (batch, question_length, 1), (batch, length) twice -> (batch, length, 4)"""
+    places = torch.arange(likeness.shape[1], device=likeness.device).float()
+    ahead, alike = places - places.unsqueeze(1), likeness * likeness * likeness
+    together, decay = (sentences.unsqueeze(2) == sentences.unsqueeze(1)).float(), (ahead.abs() / -_REACH).exp()
+    whole, left, right = (
+        (weights @ alike).clamp(max=1) @ importance
+        for weights in (together, together * (decay * (ahead < 0)), together * (decay * (ahead > 0)))
+    )
+    return torch.cat([whole, whole - masked(whole, mask.unsqueeze(2)).amax(1, keepdim=True), left, right], dim=-1)
+
+
+def _word_weights(scores: Tensor, mask: Tensor) -> Tensor:
+    """(batch, length, 1) -> (batch, 1, length), which sum to 1."""
+    return masked(scores.transpose(1, 2), mask.unsqueeze(1)).softmax(-1)
