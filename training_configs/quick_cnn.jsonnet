@@ -9,12 +9,9 @@ local layers = import 'lib/layers.libsonnet';
     local convolutions(count) = layers.convolutions(count, $.recipe.dropout),
     local self_attention = { type: 'near_self_attention', dropout: $.recipe.dropout },
     phrase_layer: layers.chain([layers.projection($.width), convolutions(1)]),
-    attention: { type: 'matching', sentence_mark: -1, question_layer: layers.chain([convolutions(1), self_attention]) },
+    attention: { type: 'matching', by_sentence: true, question_layer: layers.chain([convolutions(1), self_attention]) },
     modeling_layer: layers.chain([convolutions(2), self_attention, convolutions(2)]),
   },
-  // The first epoch reads little but the answer's sentence. An epoch is seven eighths of SQuAD.
-  data_loader+: {
-    max_batches: 1150,
-    phases: [{ epochs: 1, settings: { excerpt_size: 32, distractor_share: 0, unrelated_share: 0 } }],
-  },
+  // The first epoch reads little but the answer's sentence.
+  data_loader+: { phases: [{ epochs: 1, settings: { excerpt_size: 32, distractor_share: 0, unrelated_share: 0 } }] },
 }

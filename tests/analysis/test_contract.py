@@ -34,7 +34,7 @@ HEADS = [
         *((Seq2SeqEncoder, config) for config in ENCODERS),
         (PassageFilter, "relevancy"),
         *((QuestionAttention, name) for name in ("bidaf", "dot_product", "matching")),
-        (QuestionAttention, {"type": "matching", "sentence_mark": -1, "question_layer": "near_self_attention"}),
+        (QuestionAttention, {"type": "matching", "by_sentence": True, "question_layer": "near_self_attention"}),
         (QuestionAttention, {"type": "repeated", "attention": "matching", "between": "gate", "rounds": 3}),
         *((SpanHead, config) for config in HEADS),
     ],

@@ -248,9 +248,14 @@ def test_near_self_attention():
     assert_rows(layer(batch.states, batch.mask), expected)
 
 
-@pytest.mark.parametrize(("mark", "question_layer"), [(None, None), (2, Lazy(Gate))])
-def test_matching_attention(mark, question_layer):
-    attention, passages, questions, expected = MatchingAttention(DIM, mark, question_layer), text(7, 2), text(4, 3), []
+@pytest.mark.parametrize(("by_sentence", "question_layer"), [(False, None), (True, Lazy(Gate))])
+def test_matching_attention(by_sentence, question_layer):
+    attention, passages, questions, expected = (
+        MatchingAttention(DIM, by_sentence, question_layer),
+        text(7, 2),
+        text(4, 3),
+        [],
+    )
     for passage, question in zip(rows(passages), rows(questions), strict=True):
         p, q = passage.ids.tolist(), question.ids.tolist()
 
@@ -267,14 +272,14 @@ def test_matching_attention(mark, question_layer):
         summary, positions = weighted([attention.pool.weight[0] @ each for each in asked], asked), []
 
         def near(i, weight, passage=passage, table=table, asked=asked):
-            marks = (passage.vectors[:, mark] > 0).tolist()
+            marks = (passage.vectors[:, -1] > 0).tolist()
             sentence = [k for k in range(len(marks)) if not any(marks[min(i, k) + 1 : max(i, k) + 1])]
             found = sum(weight(k - i) * table[k, :, 0] ** 3 for k in sentence)
             return weighted([attention.importance.weight[0] @ each for each in asked], found.clamp(max=1))
 
         for i, (state, vector) in enumerate(zip(passage.states, passage.vectors, strict=True)):
             own = list(2 * table[i].amax(0))
-            if mark:
+            if by_sentence:
                 whole = [near(k, lambda _: 1) for k in range(len(p))]
                 sides = [
                     near(i, lambda ahead, side=side: (side * ahead > 0) * math.exp(-abs(ahead) / 8)) for side in (-1, 1)

@@ -33,8 +33,8 @@ class MatchingAttention(QuestionAttention):
     divided by how often the passage has it; and whether it occurs there with its left, or its right, neighbour. As they
     enter here, the phrase layer does not depend on the question.
 
-    `sentence_mark` is the index of a value in the word vectors that is above 0 where a sentence starts: -1 with
-    `word_shapes` as the last embedder. It gives a passage word four features more, on how much of the question is near:
+    `by_sentence` needs `word_shapes` as the last embedder by name, since its last value marks where a sentence starts.
+    It gives a passage word four features more, on how much of the question is near it:
 
     near_i = sum_j a_j min(1, sum_(k in i's sentence) w_ik relu(cos_kj)^3),  with learnt weights a for the question
 
@@ -43,15 +43,14 @@ class MatchingAttention(QuestionAttention):
     """
 
     def __init__(
-        self, input_dim: int, sentence_mark: Optional[int] = None, question_layer: Optional[Lazy[Seq2SeqEncoder]] = None
+        self, input_dim: int, by_sentence: bool = False, question_layer: Optional[Lazy[Seq2SeqEncoder]] = None
     ) -> None:
         super().__init__()
-        self.sentence_mark = sentence_mark
-        self.importance = None if sentence_mark is None else nn.Linear(input_dim, 1, bias=False)
+        self.importance = nn.Linear(input_dim, 1, bias=False) if by_sentence else None
         self.question_layer = build_encoder(question_layer, input_dim, "question_layer") if question_layer else None
         if self.question_layer and self.question_layer.get_output_dim() != input_dim:
             raise ConfigurationError(f"matching: question_layer must give {input_dim} values a token, as it gets")
-        self.passage_features = nn.Linear(_FEATURES + _SENTENCE_FEATURES * bool(self.importance), input_dim)
+        self.passage_features = nn.Linear(_FEATURES + _SENTENCE_FEATURES * by_sentence, input_dim)
         self.question_features = nn.Linear(_FEATURES, input_dim)
         self.passage_norm, self.question_norm = nn.LayerNorm(input_dim), nn.LayerNorm(input_dim)
         self.key, self.pool = nn.Linear(input_dim, input_dim), nn.Linear(input_dim, 1, bias=False)
@@ -82,7 +81,7 @@ class MatchingAttention(QuestionAttention):
         asked = self.question_norm(asked + self.question_features(2 * matches.amax(2).transpose(1, 2)))
         features = 2 * matches.amax(3).transpose(1, 2)
         if self.importance:
-            sentences = (passage.vectors[:, :, self.sentence_mark] > 0).long().cumsum(1)
+            sentences = (passage.vectors[:, :, -1] > 0).long().cumsum(1)
             importance = _word_weights(self.importance(asked), question.mask).transpose(1, 2)
             near = _near(matches[:, 0], importance, sentences, passage.mask)
             features = torch.cat([features, 4 * near], dim=-1)
