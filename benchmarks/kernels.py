@@ -69,7 +69,7 @@ def convolution(width: int, filters: int, size: int, groups: int = 1) -> tuple[W
 
 
 def muon(precision: str) -> tuple[Work, Work]:
-    """`quick_cnn`'s square matrices. torch's Muon always works in bf16, and ours in the trainer's precision."""
+    """The square matrices of a small reader. torch's Muon always works in bf16, and ours in the trainer's precision."""
     matrices = [nn.Parameter(torch.randn(96, 96)) for _ in range(23)]
     for matrix in matrices:
         matrix.grad = torch.randn_like(matrix)
