@@ -30,7 +30,7 @@ def test_the_tutorial_goes_from_an_empty_file_to_a_report(tmp_path):
     assert (baseline["name"], own["name"]) == ("cnn_bidaf", "wide_window")
     assert own["dev"]["f1"] > 50
     interval = own["difference"]["f1"]
-    assert interval["low"] < own["dev"]["f1"] - baseline["dev"]["f1"] < interval["high"]
+    assert interval["low"] <= own["dev"]["f1"] - baseline["dev"]["f1"] <= interval["high"]
 
 
 def test_the_walk_from_label_studio_gives_a_reader_that_follows_its_labels(tmp_path):

@@ -56,7 +56,7 @@ def with_weights(members, **changes):
 @pytest.mark.parametrize("name", ["archive-v1.tar.gz", "exported-v1"])
 def test_stored_models_still_give_their_answers(name, monkeypatch):
     # The stored scores are those of the exact span, to which the spans that overlap it do not add.
-    monkeypatch.setattr("mc_reader.reading.ranking.credit", lambda start, *_: np.ones(len(start)))
+    monkeypatch.setattr("mc_reader.reading.window_spans.credit", lambda start, *_: np.ones(len(start)))
     reader = Reader.load(STORED / name)
     for stored in json_lines((STORED / "answers-v1.jsonl").read_text()):
         result = reader.answer(stored["question"], stored["passage"])

@@ -43,6 +43,7 @@ UNEVEN = (
         "validation_dataset_reader.window_overlap": 6,
         "validation_data_loader.batch_size": 8,
         "model.dropout": 0.1,
+        "trainer.optimizer.lr": 0.03,  # So that six steps teach it some answers.
         "trainer.callbacks": ["seen"],
     }
 )
